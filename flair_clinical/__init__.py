@@ -1,0 +1,58 @@
+"""Clinical free text to structured data, as a Flair plugin.
+
+The public names are imported on first use, because importing Flair takes seconds and corpus work does not need it.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .datasets import BratCorpus, DocumentCorpus, NestedConllCorpus, WaitingListCorpus
+    from .embeddings import CharacterBiLSTMEmbeddings, HashedSubwordEmbeddings, WordShapeEmbeddings, WordVectors
+    from .errors import InputError
+    from .evaluation import score_entities
+    from .formats import read_documents, read_splits, write_documents
+    from .models import MultiSingleEntityTagger, TaggerConfig
+    from .records import Document, Entity, Relation
+    from .tokenization import Tokenizer
+    from .training import TrainingSettings, train
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BratCorpus",
+    "CharacterBiLSTMEmbeddings",
+    "Document",
+    "DocumentCorpus",
+    "Entity",
+    "HashedSubwordEmbeddings",
+    "InputError",
+    "MultiSingleEntityTagger",
+    "NestedConllCorpus",
+    "Relation",
+    "TaggerConfig",
+    "Tokenizer",
+    "TrainingSettings",
+    "WaitingListCorpus",
+    "WordShapeEmbeddings",
+    "WordVectors",
+    "read_documents",
+    "read_splits",
+    "score_entities",
+    "train",
+    "write_documents",
+]
+
+# Cheapest first: a name costs only the modules up to its own.
+_MODULES = ("errors", "records", "tokenization", "formats", "evaluation", "embeddings", "datasets", "models", "training")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    modules = (import_module(f".{module}", __name__) for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

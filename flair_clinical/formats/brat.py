@@ -1,0 +1,159 @@
+"""BRAT standoff: a `.txt` file with an `.ann` file beside it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from ..errors import InputError, Losses
+from ..records import Document, Entity, Relation
+from .brat_offsets import Quotation, locate
+from .files import read_text
+
+_ANNOTATION = re.compile(r"(?:[TAMREN#]\d\S*|[TAMREN#]\S*(?=\t)|\*)[\t ]")
+_ENTITY = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:[\t ](.*))?", re.DOTALL)
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+([^\s=]+) (T\S*)(?: (\S+))?\s*")
+_RELATION = re.compile(r"(R\S*)\s+(\S+) ([^\s:]+):(T\S*) ([^\s:]+):(T\S*)\s*")
+_NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\t(.*)", re.DOTALL)
+_UNSAFE_IN_FILE_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]|(?<![^/])[./]|/$')
+
+
+def read_brat(text_path: Path, annotation_path: Path | None, document_id: str, losses: Losses) -> Document:
+    document = Document(read_text(text_path), id=document_id)
+    if annotation_path is None:
+        return document
+    lines = list(_annotation_lines(annotation_path))
+    entities = _read_entities(document.text, [line for line in lines if line[1].startswith("T")], losses)
+    indices = {name: index for index, name in enumerate(entities)}
+    attributes, notes = defaultdict(list), defaultdict(list)
+    for _, line in lines:
+        if (match := _ATTRIBUTE.fullmatch(line)) and match[2] in entities:
+            attributes[match[2]].append(f"{match[1]}={match[3]}" if match[3] else match[1])
+        elif (match := _NOTE.fullmatch(line)) and match[1] in entities:
+            notes[match[1]].append(match[2])
+        elif (match := _RELATION.fullmatch(line)) and match[4] in entities and match[6] in entities:
+            roles = (match[3], match[5])
+            document.relations.append(Relation(match[2], indices[match[4]], indices[match[6]], roles, id=match[1]))
+        elif not line.startswith("T"):
+            document.other_annotations.append(line)
+    document.entities = [
+        replace(entity, attributes=tuple(attributes[name]), notes=tuple(notes[name]))
+        for name, entity in entities.items()
+    ]
+    return document
+
+
+def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> None:
+    folder.mkdir()
+    taken: set[str] = set()
+    for number, document in enumerate(documents, start=1):
+        wanted = str(number if document.id is None else document.id)
+        name = _file_name(wanted, taken)
+        losses["ids changed to make file names"] += name != wanted
+        losses["documents whose tokens BRAT cannot hold"] += document.tokens is not None
+        losses["documents whose further JSON keys BRAT cannot hold"] += bool(document.metadata)
+        losses["entity scores that BRAT cannot hold"] += sum(entity.score is not None for entity in document.entities)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        # A reader drops one byte order mark, so a text that starts with that character needs another before it.
+        encoding = "utf-8-sig" if document.text.startswith("\ufeff") else "utf-8"
+        (folder / f"{name}.txt").write_bytes(document.text.encode(encoding))
+        (folder / f"{name}.ann").write_bytes("".join(f"{line}\n" for line in _lines_of(document)).encode())
+
+
+def _annotation_lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Yield each annotation with its place. A quoted text or a note may run on over several lines."""
+    place, lines = "", []
+    for number, line in enumerate(re.split(r"\r*\n", read_text(path)), start=1):
+        runs_on = bool(lines) and lines[0][0] in "T#"
+        if _ANNOTATION.match(line) and ("\t" in line or not runs_on or _spaced_annotation(line)):
+            if lines:
+                yield place, "\n".join(lines).rstrip("\n")
+            place, lines = f"{path}, line {number}", [line]
+        elif runs_on:
+            lines.append(line)
+        elif line.strip():
+            raise InputError(f"{path}, line {number}: not a BRAT annotation; expected an id such as T1 and a tab")
+    if lines:
+        yield place, "\n".join(lines).rstrip("\n")
+
+
+def _spaced_annotation(line: str) -> bool:
+    """Whether a line without tabs is an annotation all the same, and not a quote's next line ("T4 libre normal")."""
+    return any(pattern.fullmatch(line) for pattern in (_ENTITY, _ATTRIBUTE, _RELATION))
+
+
+def _read_entities(text: str, lines: list[tuple[str, str]], losses: Losses) -> dict[str, Entity]:
+    matches, quotations = [], []
+    for place, line in lines:
+        match = _ENTITY.fullmatch(line)
+        if match is None:
+            raise InputError(f"{place}: expected an entity as: T1<tab>Type start end<tab>text")
+        numbers = [int(number) for number in re.split("[ ;]", match[3])]
+        matches.append(match)
+        quotations.append(Quotation(tuple(zip(numbers[::2], numbers[1::2], strict=True)), match[4] or ""))
+    entities = {}
+    for (place, _), match, quotation, found in zip(lines, matches, quotations, locate(text, quotations), strict=True):
+        pieces = found or quotation.pieces
+        if not all(start <= end <= len(text) for start, end in pieces):
+            raise InputError(f"{place}: offsets {match[3]} do not lie within the text's {len(text)} characters")
+        if match[1] in entities:
+            raise InputError(f"{place}: the id {match[1]} is used twice")
+        losses["entities whose quoted text is not the text at their offsets (offsets kept)"] += found is None
+        start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
+        fragments = pieces if len(pieces) > 1 else ()
+        entities[match[1]] = Entity(start, end, text[start:end], match[2], fragments=fragments, id=match[1])
+    return entities
+
+
+def _lines_of(document: Document) -> Iterator[str]:
+    taken = {name for line in document.other_annotations for name in line.split()[:1]}
+    entity_ids = _ids("T", [entity.id for entity in document.entities], taken)
+    attribute_ids, note_ids = _fresh_ids("A", taken), _fresh_ids("#", taken)
+    for name, entity in zip(entity_ids, document.entities, strict=True):
+        offsets = ";".join(f"{start} {end}" for start, end in entity.pieces)
+        quoted = " ".join(document.text[start:end] for start, end in entity.pieces)
+        yield f"{name}\t{_word(entity.subtype or entity.type)} {offsets}\t{_one_line(quoted)}"
+        for attribute in entity.attributes:
+            key, _, value = _word(attribute).partition("=")
+            yield f"{next(attribute_ids)}\t{key} {name} {value}".rstrip()
+        for note in entity.notes:
+            yield f"{next(note_ids)}\tAnnotatorNotes {name}\t{note}"
+    relation_ids = _ids("R", [relation.id for relation in document.relations], taken)
+    for name, relation in zip(relation_ids, document.relations, strict=True):
+        head, tail = entity_ids[relation.head], entity_ids[relation.tail]
+        yield f"{name}\t{_word(relation.type)} {relation.roles[0]}:{head} {relation.roles[1]}:{tail}\t"
+    yield from document.other_annotations
+
+
+def _ids(prefix: str, given: list[str | None], taken: set[str]) -> list[str]:
+    """The given ids where BRAT can use them, and new ones for the rest."""
+    usable = {name for name in given if name and re.fullmatch(rf"{prefix}\S*", name)}
+    fresh = _fresh_ids(prefix, taken | usable)
+    ids = []
+    for name in given:
+        ids.append(name if name is not None and name in usable else next(fresh))
+        usable.discard(ids[-1])
+    return ids
+
+
+def _fresh_ids(prefix: str, taken: set[str]) -> Iterator[str]:
+    return (name for number in count(1) if (name := f"{prefix}{number}") not in taken)
+
+
+def _file_name(wanted: str, taken: set[str]) -> str:
+    """A visible name inside the folder, distinct even where letter case is ignored."""
+    base = name = _UNSAFE_IN_FILE_NAME.sub("_", wanted[:200]) or "_"
+    while name.lower() in taken:
+        name = f"{base if name == base else name}-{len(taken) + 1}"
+    taken.add(name.lower())
+    return name
+
+
+def _word(name: str) -> str:
+    return re.sub(r"\s", "_", name)
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"\s", " ", text)

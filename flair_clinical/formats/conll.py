@@ -1,0 +1,193 @@
+"""CoNLL: a token and its tags on each line, and an empty line after each sentence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError, Losses
+from ..records import Document, Entity, reading_order
+from ..tokenization import Tokenizer, TokenSpan, annotated_windows, one_layer_per_type
+from .files import read_text
+from .splits import split_named_by, split_of
+from .tag_sequences import Tag, decode, encode_layer, into_levels
+
+_TAG = re.compile(r"([BIESbies])-(.+)")
+_NO_TAG = ("O", "o", "_", "-")
+
+
+class ConllLayout(str, Enum):
+    LEVELS = "levels"  # a column for each depth of nesting: the one layout that holds every overlap
+    TYPES = "types"  # a column for each type
+    STACKED = "stacked"  # as many tags on a line as there are entities over its token
+    FILES = "files"  # a folder with a file for each type and split, as in the paper
+
+
+@dataclass(frozen=True)
+class ConllOptions:
+    layout: ConllLayout = ConllLayout.LEVELS
+    bioes: bool = False
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+
+
+class _Sentence(NamedTuple):
+    words: list[str]
+    spans: list[TokenSpan]
+    line: int = 0
+
+
+def read_conll(paths: Sequence[Path], root: Path, losses: Losses) -> Iterator[Document]:
+    """Read each sentence as a document. Files that each hold one type of the same sentences are merged."""
+    by_split = defaultdict(list)
+    for path in paths:
+        names = reversed(path.relative_to(root).with_suffix("").parts)
+        by_split[next(filter(None, map(split_named_by, names)), None)].append(path)
+    for split, split_paths in by_split.items():
+        files = {path: list(_read_sentences(path, losses)) for path in split_paths}
+        sentences = _merge(files) if _one_file_per_type(files) else [row for rows in files.values() for row in rows]
+        for number, sentence in enumerate(sentences, start=1):
+            yield _document(sentence, f"{split}/{number}" if split else str(number))
+
+
+def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions, losses: Losses) -> None:
+    layout = ConllLayout(options.layout)
+    splits = defaultdict(list)
+    for document in documents:
+        splits[split_of(document)] += _sentences_of(document, options.tokenizer, layout, losses)
+    everything = [sentence for sentences in splits.values() for sentence in sentences]
+    types = sorted({span.type for sentence in everything for span in sentence.spans})
+    if layout is ConllLayout.FILES:
+        path.mkdir()
+        for entity_type in types or ["tokens"]:
+            name = re.sub(r"[^\w-]", "_", entity_type)
+            (path / name).mkdir()
+            for split, sentences in splits.items():
+                columns = (_by_type(sentence, [entity_type]) for sentence in sentences)
+                _write(path / name / f"{name}{f'_{split}' if split else ''}.conll", sentences, columns, 1, options)
+        return
+    losses["splits joined in one file"] += len(splits) if len(splits) > 1 else 0
+    layers = [_by_type(row, types) if layout is ConllLayout.TYPES else into_levels(row.spans) for row in everything]
+    if layout is ConllLayout.STACKED:
+        # Without columns, only their order tells two entities of one type apart: the older one goes first.
+        layers = [[[span] for span in sentence.spans] for sentence in everything]
+    _write(path, everything, layers, max([1, *map(len, layers)]), options)
+
+
+def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
+    blocks: list[list[tuple[int, list[str]]]] = [[]]
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
+        fields = re.findall(r"[^ \t]+", line)
+        is_comment = not blocks[-1] and line.startswith("# ") and not any(map(_is_tag, fields[1:]))
+        if not line.strip() or fields[0] == "-DOCSTART-":
+            blocks.append([])
+        elif not is_comment:
+            blocks[-1].append((number, fields))
+    rows = [fields for block in blocks for _, fields in block]
+    in_columns = len(set(map(len, rows))) == 1
+    is_tagged = any(len(fields) > 1 for fields in rows)
+    for block in filter(None, blocks):
+        tags = [_read_tags(fields, in_columns, f"{path}, line {n}", losses) if is_tagged else [] for n, fields in block]
+        yield _Sentence([fields[0] for _, fields in block], decode(tags, losses), line=block[0][0])
+
+
+def _is_tag(value: str) -> bool:
+    return value in _NO_TAG or _TAG.fullmatch(value) is not None
+
+
+def _read_tags(fields: list[str], in_columns: bool, place: str, losses: Losses) -> list[Tag]:
+    if len(fields) < 2 or not _is_tag(fields[-1]):
+        raise InputError(f"{place}: expected a token and then IOB2 or BIOES tags, such as O or B-Disease")
+    tags = []
+    for column, cell in enumerate(fields[1:]):
+        if cell in _NO_TAG:
+            continue
+        for match in map(_TAG.fullmatch, cell.split("|")):
+            if match:
+                tags.append(Tag(match[1].upper(), match[2], column if in_columns else 0))
+            else:
+                losses["values passed over because they are not tags"] += 1
+    return tags
+
+
+def _one_file_per_type(files: dict[Path, list[_Sentence]]) -> bool:
+    """Whether no two files share a type, and either their names or their equal words show that they belong together."""
+    types = {path: {span.type for row in rows for span in row.spans} for path, rows in files.items()}
+    if len(files) < 2 or sum(map(len, types.values())) > len(set().union(*types.values())):
+        return False
+    named = all(name.lower() in f"{path.parent.name}/{path.stem}".lower() for path in files for name in types[path])
+    words = [[row.words for row in rows] for rows in files.values()]
+    return (named and any(types.values())) or all(other == words[0] for other in words)
+
+
+def _merge(files: dict[Path, list[_Sentence]]) -> list[_Sentence]:
+    (first_path, merged), *others = files.items()
+    for path, sentences in others:
+        for mine, theirs in zip(merged, sentences, strict=False):
+            if mine.words != theirs.words:
+                raise InputError(f"{path}, line {theirs.line}: the sentence differs from {first_path}, line {mine.line}")
+            mine.spans.extend(theirs.spans)
+        if len(sentences) != len(merged):
+            raise InputError(f"{path}: has {len(sentences)} sentences, but {first_path} has {len(merged)}")
+    return merged
+
+
+def _document(sentence: _Sentence, document_id: str) -> Document:
+    text, tokens, offset = " ".join(sentence.words), [], 0
+    for word in sentence.words:
+        tokens.append((offset, offset + len(word)))
+        offset += len(word) + 1
+    places = ((tokens[span.first][0], tokens[span.stop - 1][1], span.type) for span in sentence.spans)
+    entities = sorted((Entity(start, end, text[start:end], name) for start, end, name in places), key=reading_order)
+    return Document(text, entities, id=document_id, tokens=tokens)
+
+
+def _sentences_of(document: Document, tokenizer: Tokenizer, layout: ConllLayout, losses: Losses) -> list[_Sentence]:
+    windows = annotated_windows(document, tokenizer, losses)
+    entities = document.entities
+    losses["documents left out because they have no token"] += not windows
+    losses["attributes that CoNLL cannot hold"] += sum(len(entity.attributes) for entity in entities)
+    losses["subtypes that CoNLL cannot hold"] += sum(entity.subtype is not None for entity in entities)
+    losses["notes that CoNLL cannot hold"] += sum(len(entity.notes) for entity in entities)
+    losses["entity scores that CoNLL cannot hold"] += sum(entity.score is not None for entity in entities)
+    losses["relations that CoNLL cannot hold"] += len(document.relations)
+    losses["other annotations that CoNLL cannot hold"] += len(document.other_annotations) + len(document.metadata)
+    sentences = []
+    for tokens, spans in windows:
+        if layout is ConllLayout.STACKED:
+            spans = _without_crossing(spans, losses)
+        elif layout is not ConllLayout.LEVELS:
+            spans = one_layer_per_type(spans, losses)
+        words = ["_".join(document.text[start:end].split()) or "_" for start, end in tokens]
+        sentences.append(_Sentence(words, spans))
+    return sentences
+
+
+def _without_crossing(spans: list[TokenSpan], losses: Losses) -> list[TokenSpan]:
+    kept: list[TokenSpan] = []
+    for span in spans:
+        if any(other.type == span.type and span.first < other.stop < span.stop for other in kept):
+            losses["entities left out because they cross one of their own type"] += 1
+        else:
+            kept.append(span)
+    return kept
+
+
+def _by_type(sentence: _Sentence, types: list[str]) -> list[list[TokenSpan]]:
+    return [[span for span in sentence.spans if span.type == entity_type] for entity_type in types]
+
+
+def _write(
+    path: Path, sentences: list[_Sentence], layers: Iterable[list[list[TokenSpan]]], width: int, options: ConllOptions
+) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for sentence, sentence_layers in zip(sentences, layers, strict=True):
+            columns = [encode_layer(layer, len(sentence.words), options.bioes) for layer in sentence_layers]
+            for word, *tags in zip(sentence.words, *columns, strict=True):
+                if options.layout == ConllLayout.STACKED:
+                    file.write(f"{word}\t{'|'.join(tag for tag in tags if tag != 'O') or 'O'}\n")
+                else:
+                    file.write("\t".join([word, *tags, *"O" * (width - len(tags))]) + "\n")
+            file.write("\n")

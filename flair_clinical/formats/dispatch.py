@@ -1,0 +1,129 @@
+"""Choose the reader or the writer for a path."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import InputError, Losses
+from ..records import Document
+from .brat import read_brat, write_brat
+from .conll import ConllLayout, ConllOptions, read_conll, write_conll
+from .files import replacing, visible_files
+from .jsonl import read_jsonl, write_jsonl
+from .splits import group_by_split, split_named_by, split_of
+
+_PAIR = (".txt", ".ann")
+_FORMATS = {
+    **dict.fromkeys(_PAIR, "brat"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    **dict.fromkeys((".conll", ".iob", ".bio"), "conll"),
+}
+
+
+def read_documents(path: str | Path, annotations: bool = True, losses: Losses | None = None) -> list[Document]:
+    """Read a text, BRAT, JSON Lines or CoNLL file, or a folder of one kind with its sub-folders.
+
+    With `annotations=False`, only ids, texts and given tokens are read. What could not be read as it stands is logged,
+    or added to `losses` if that is given.
+    """
+    own_losses = Losses()
+    documents = list(_read(Path(path), annotations, own_losses if losses is None else losses))
+    own_losses.report(path)
+    return documents
+
+
+def read_splits(path: str | Path, losses: Losses | None = None) -> dict[str, list[Document]]:
+    """Read a corpus as the splits that it has, of `train`, `dev` and `test`. A corpus without splits is all `train`."""
+    own_losses = Losses()
+    splits = group_by_split(read_documents(path, losses=losses), own_losses if losses is None else losses)
+    own_losses.report(path)
+    return splits
+
+
+def write_documents(
+    documents: Iterable[Document], path: str | Path, conll: ConllOptions | None = None, partial: bool = False
+) -> Losses:
+    """Write `.jsonl`, `.conll` or, without an extension, a BRAT folder. Log and return what the format cannot hold.
+
+    `path` changes only if all is written. With `partial`, the same format goes to `path` + `.partial`.
+    """
+    path, conll, losses = Path(path), conll or ConllOptions(), Losses()
+    kind = _output_format(path, conll)
+    with replacing(Path(f"{path}.partial") if partial else path) as draft:
+        if kind == "jsonl":
+            write_jsonl(documents, draft)
+        elif kind == "conll":
+            write_conll(documents, draft, conll, losses)
+        else:
+            write_brat(documents, draft, losses)
+    return losses.report(path)
+
+
+def check_output(path: Path, source: Path | None, conll: ConllOptions | None = None) -> None:
+    """Refuse, before any work is done, an output of no known format or one that would change the input."""
+    _output_format(path, conll or ConllOptions())
+    if source is not None:
+        output, read = path.resolve(), source.resolve()
+        if read.is_relative_to(output) or output.is_relative_to(read):
+            raise InputError(f"{path}: would overwrite or add to the input, {source}; name an output outside it")
+    nearest = next(folder for folder in path.resolve().parents if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{path}: {nearest} is not a folder that can be written to")
+
+
+def _output_format(path: Path, conll: ConllOptions) -> str:
+    if conll.layout == ConllLayout.FILES:
+        return "conll"
+    kind = _FORMATS.get(path.suffix.lower())
+    if path.suffix and kind not in ("jsonl", "conll"):
+        raise InputError(f"{path}: cannot write {path.suffix}; use .jsonl, .conll, or no extension for a BRAT folder")
+    return kind or "brat"
+
+
+def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    root, files = (path, visible_files(path)) if path.is_dir() else (path.parent, _with_partner(path))
+    by_format: dict[str, list[Path]] = {}
+    for file in files:
+        if kind := _FORMATS.get(Path(file.name.removesuffix(".partial")).suffix.lower()):
+            by_format.setdefault(kind, []).append(file)
+    if len(by_format) > 1 and not any(file.suffix.lower() == ".ann" for file in files):
+        # Beside CoNLL or JSON Lines, a lone text file is a read-me or a licence.
+        losses["text files passed over"] += len(by_format.pop("brat", []))
+    if not by_format:
+        raise InputError(f"{path}: expected a .txt, .ann, .jsonl or .conll file, or a folder of them")
+    if len(by_format) > 1:
+        examples = " and ".join(str(found[0].relative_to(root)) for found in by_format.values())
+        raise InputError(f"{path}: holds more than one format ({examples}); name a file or folder with just one")
+    ((kind, files),) = by_format.items()
+    if kind == "brat":
+        yield from _read_brat_files(files, root, annotations, losses)
+    elif kind == "conll":
+        for document in read_conll(files, root, losses):
+            yield document if annotations else replace(document, entities=[])
+    else:
+        for file in files:
+            split = split_named_by(file.stem) or split_named_by(file.relative_to(root).parent.name)
+            for document in read_jsonl(file, annotations):
+                if path.is_dir() and split and split_of(document) != split:
+                    document.id = f"{split}/{document.id}"
+                yield document
+
+
+def _with_partner(file: Path) -> list[Path]:
+    """A BRAT file is read together with the other of its pair."""
+    if _FORMATS.get(file.suffix.lower()) != "brat":
+        return [file]
+    return [other for other in file.parent.iterdir() if other.stem == file.stem and other.suffix.lower() in _PAIR]
+
+
+def _read_brat_files(files: list[Path], root: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
+    texts, standoff = ({file.with_suffix(""): file for file in files if file.suffix.lower() == end} for end in _PAIR)
+    if orphans := standoff.keys() - texts.keys():
+        raise InputError(f"{standoff[min(orphans)]}: there is no .txt file beside it")
+    if annotations and standoff:
+        losses["texts with no .ann file (read as having no entities)"] += len(texts) - len(standoff)
+    for stem, file in texts.items():
+        yield read_brat(file, standoff.get(stem) if annotations else None, stem.relative_to(root).as_posix(), losses)

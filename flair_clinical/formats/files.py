@@ -1,0 +1,73 @@
+"""Bytes to text, finding a folder's files, and writing that is all or nothing."""
+
+import math
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from ..errors import InputError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_text(path: Path) -> str:
+    """Decode a file, keeping its line endings and dropping a byte order mark."""
+    # The library rates clinical shorthand as noise, and then prefers Windows-1252 for some valid UTF-8: so its ratings
+    # are ignored, and the strictest encoding that fits is taken.
+    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    reading = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    if reading is None or "\0" in str(reading):
+        raise InputError(f"{path}: not text in UTF-8, Windows-1252 or UTF-16 with a byte order mark")
+    return str(reading)
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Every file below a folder, in name order, less hidden ones such as `.DS_Store` and `._report.txt`."""
+    found = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(found, key=str)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path for a file or a folder, which takes the place of `path` only if the block succeeds.
+
+    An existing folder is replaced only when all its files are written anew, so that nothing else in it is lost.
+    """
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
+        draft = Path(scratch, target.name)
+        yield draft
+        if target.exists() and target.is_dir() != draft.is_dir():
+            raise InputError(f"{path}: exists and is {'a folder' if target.is_dir() else 'a file'}; name another output")
+        if target.is_dir():
+            _overwrite_folder(target, draft, shown=path)
+            return
+        if target.exists():
+            shutil.copymode(target, draft)
+        if draft.is_file():
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+        draft.replace(target)
+
+
+def _overwrite_folder(target: Path, draft: Path, shown: Path) -> None:
+    for old in target.rglob("*"):
+        name = old.relative_to(target)
+        if not old.is_dir() and not (draft / name).exists():
+            raise InputError(f"{shown}: already holds other files, such as {name}; name a new or empty folder")
+    shutil.copymode(target, draft)
+    earlier = target.replace(draft.with_name(f"{draft.name}.earlier"))
+    try:
+        draft.replace(target)
+    except BaseException:
+        earlier.replace(target)
+        raise

@@ -1,0 +1,80 @@
+"""Plain records that every other part reads or writes. Offsets count code points of the text, end exclusive."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+Offsets = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A typed stretch of text: `text` is `document.text[start:end]`.
+
+    A discontinuous entity lists its `fragments`, and `start` and `end` enclose them all. An attribute with a value is
+    written `Name=Value`. `id` is the BRAT identifier, which the document's `other_annotations` may refer to.
+    """
+
+    start: int
+    end: int
+    text: str
+    type: str
+    score: float | None = None
+    attributes: tuple[str, ...] = ()
+    subtype: str | None = None
+    fragments: tuple[Offsets, ...] = ()
+    notes: tuple[str, ...] = ()
+    id: str | None = None
+
+    @property
+    def pieces(self) -> tuple[Offsets, ...]:
+        """The offsets that the entity covers, whether or not it is discontinuous."""
+        return self.fragments or ((self.start, self.end),)
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """A directed link between two entities, given as indices into `Document.entities`."""
+
+    type: str
+    head: int
+    tail: int
+    roles: tuple[str, str] = ("Arg1", "Arg2")
+    id: str | None = None
+
+
+@dataclass(slots=True)
+class Document:
+    """A text and its annotations.
+
+    `tokens` is set only when the source gave them, and then they are used instead of a tokenizer's.
+    `other_annotations` are BRAT lines that are carried along unread (events, normalisations, equivalences), and
+    `metadata` holds the unknown keys of a JSON line.
+    """
+
+    text: str
+    entities: list[Entity] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+    id: str | int | None = None
+    tokens: list[Offsets] | None = None
+    other_annotations: list[str] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    def fold_types(self, parents: Mapping[str, str]) -> "Document":
+        """Return a copy in which each fine type in `parents` has become the `subtype` of its parent."""
+        entities = [
+            replace(entity, type=parents[entity.type], subtype=entity.type) if entity.type in parents else entity
+            for entity in self.entities
+        ]
+        return replace(self, entities=entities)
+
+    def _repr_html_(self) -> str:
+        # Notebooks look for this method on the record itself: the one import that points down the layout.
+        from .display.html import document_html
+
+        return document_html(self)
+
+
+def reading_order(entity: Entity) -> tuple[int, int, str]:
+    """Sort key: left to right, and outer entities before those inside them."""
+    return entity.start, -entity.end, entity.type

@@ -1,0 +1,18 @@
+"""Text to tokens and windows, with exact offsets."""
+
+from .alignment import TokenSpan, Window, annotated_windows, one_layer_per_type
+from .tokenizer import Tokenizer, load_spacy
+from .windows import MAX_WINDOW_TOKENS, cut_windows
+from .words import fold
+
+__all__ = [
+    "MAX_WINDOW_TOKENS",
+    "TokenSpan",
+    "Tokenizer",
+    "Window",
+    "annotated_windows",
+    "cut_windows",
+    "fold",
+    "load_spacy",
+    "one_layer_per_type",
+]

@@ -1,0 +1,124 @@
+"""spaCy's tokenizer, refined by rules for hurried clinical typing."""
+
+import re
+import threading
+from functools import cached_property, lru_cache
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import regex
+
+from ..errors import InputError
+from ..records import Document, Offsets
+from .words import UNSEEN
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_CHUNK = re.compile(r"\S+")
+_RUN = regex.compile(r"\p{L}+|\p{Nd}+|.")
+_MARKS = regex.compile(r"\p{M}*")
+# A capital after small letters starts a word. Where small letters follow capitals, the last capital goes with them if
+# it cannot end the first word ("PMCFA|Se", "FICADA|Incontinencia"), and stays otherwise ("CRÓNICA|amigdalitis").
+_GLUED = regex.compile(
+    r"""
+    (?<=\p{Ll})(?=\p{Lu})
+    | (?<=\p{Lu}{2})(?=(?&onset))
+    | (?<=\p{Lu}{3})(?=\p{Ll})(?<!(?=(?&onset)).)
+    (?(DEFINE)(?P<onset>
+        [B-DF-HJ-NP-TV-Z][aeiouáéíóú] | [BCFGPT][lrh] | (?<=[AO])[AEIOU]\p{Ll}
+    ))
+    """,
+    regex.VERBOSE,
+)
+# spaCy's affix search is quadratic in a chunk's length, so longer chunks are left to the rules.
+_LONGEST_SPACY_CHUNK = 100
+
+
+def load_spacy(name: str) -> "Language":
+    """Load a spaCy pipeline by package name or path, or a blank one by language code."""
+    import spacy
+
+    is_language = name.isalpha() and find_spec(f"spacy.lang.{name}") is not None
+    if is_language:
+        return spacy.blank(name)
+    if name not in spacy.util.get_installed_models() and not (Path(name) / "config.cfg").is_file():
+        raise InputError(
+            f"{name}: not a spaCy language code, installed pipeline or pipeline folder; "
+            f"a published pipeline installs with: python -m spacy download {name}"
+        )
+    return spacy.load(name)
+
+
+class Tokenizer:
+    """Cut text where spaCy does, between letters, digits and signs, and where glued words change case.
+
+    `pipeline` is a spaCy language code (`es`, which needs no download), an installed pipeline (`es_core_news_lg`) or
+    a pipeline's folder. Tokens never hold white space, and invisible characters do not change where they are cut.
+    """
+
+    def __init__(self, pipeline: str = "es") -> None:
+        self.pipeline = pipeline
+        self._stored_rules: bytes | None = None
+        self._lock = threading.Lock()
+        # spaCy and the rules both work between spaces, so a chunk is cut once however often it recurs.
+        self._cut_known_chunk = lru_cache(maxsize=100_000)(self._cut_chunk)
+
+    def __call__(self, text: str) -> list[Offsets]:
+        tokens = []
+        for match in _CHUNK.finditer(text):
+            chunk, offset = match.group(), match.start()
+            cut = self._cut_known_chunk if len(chunk) <= _LONGEST_SPACY_CHUNK else self._cut_chunk
+            for start, end in cut(chunk):
+                tokens.append((offset + start, offset + end))
+        return tokens
+
+    def tokens_of(self, document: Document) -> list[Offsets]:
+        """The document's own tokens if it has any, and ours otherwise."""
+        return self(document.text) if document.tokens is None else document.tokens
+
+    def to_params(self) -> dict[str, Any]:
+        """The pipeline's name and its rules, so that a saved model does not need the pipeline."""
+        from spacy.tokenizer import Tokenizer as RuleTokenizer
+
+        tokenizer = self._nlp.tokenizer
+        if isinstance(tokenizer, RuleTokenizer):
+            return {"pipeline": Path(self.pipeline).name, "rules": tokenizer.to_bytes(exclude=["vocab"])}
+        return {"pipeline": self.pipeline, "rules": None}
+
+    @classmethod
+    def from_params(cls, params: dict[str, Any]) -> "Tokenizer":
+        tokenizer = cls(params["pipeline"])
+        tokenizer._stored_rules = params["rules"]
+        return tokenizer
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer.from_params, ({"pipeline": self.pipeline, "rules": self._stored_rules},)
+
+    def __repr__(self) -> str:
+        return f"Tokenizer({self.pipeline!r})"
+
+    @cached_property
+    def _nlp(self) -> "Language":
+        if self._stored_rules is None:
+            return load_spacy(self.pipeline)
+        nlp = load_spacy("xx")
+        nlp.tokenizer.from_bytes(self._stored_rules, exclude=["vocab"])
+        return nlp
+
+    def _cut_chunk(self, chunk: str) -> tuple[Offsets, ...]:
+        if not UNSEEN.search(chunk):
+            return tuple(pairwise(self._boundaries(chunk)))
+        seen = [index for index, character in enumerate(chunk) if not UNSEEN.match(character)]
+        boundaries = self._boundaries("".join(chunk[index] for index in seen))
+        return tuple((seen[start], _MARKS.match(chunk, seen[end - 1] + 1).end()) for start, end in pairwise(boundaries))
+
+    def _boundaries(self, chunk: str) -> list[int]:
+        cuts = {len(chunk), *(match.start() for rule in (_RUN, _GLUED) for match in rule.finditer(chunk))}
+        if len(chunk) <= _LONGEST_SPACY_CHUNK:
+            # Outside a memory zone, spaCy keeps every string that it has seen.
+            with self._lock, self._nlp.memory_zone():
+                cuts.update(token.idx for token in self._nlp.tokenizer(chunk))
+        return sorted(cuts)

@@ -1,0 +1,40 @@
+"""Cut a text's tokens into the stretches that a model reads at once."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+
+from ..records import Offsets
+
+MAX_WINDOW_TOKENS = 256
+_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+
+
+def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[int, int]] = ()) -> list[range]:
+    """Return ranges of token indices that cover every token once: one for each line, more if the line is long.
+
+    No cut falls inside the token ranges in `unbroken`, even if that makes a window longer.
+    """
+    inside = {index for first, stop in unbroken for index in range(first + 1, stop)}
+    line_starts = {bisect_left(tokens, (match.end(),)) for match in _LINE_BREAK.finditer(text)}
+    windows = []
+    first = 0
+    for line_end in sorted(line_starts - inside | {len(tokens)}):
+        while first < line_end:
+            stop = line_end
+            if stop - first > MAX_WINDOW_TOKENS:
+                candidates = range(first + MAX_WINDOW_TOKENS // 2, first + MAX_WINDOW_TOKENS + 1)
+                stop = max(candidates, key=lambda index: (index not in inside, _pause(text, tokens, index), index))
+                while stop in inside:
+                    stop += 1
+            windows.append(range(first, stop))
+            first = stop
+    return windows
+
+
+def _pause(text: str, tokens: Sequence[Offsets], index: int) -> tuple[bool, ...]:
+    """How good a cut before this token is: after a sentence, else after a clause, else at least at a space."""
+    (previous_start, previous_end), (start, _) = tokens[index - 1], tokens[index]
+    previous = text[previous_start:previous_end]
+    ends_sentence = previous in (".", "!", "?")
+    return start > previous_end, ends_sentence and text[start].isupper(), ends_sentence, previous in (",", ";", ":")
