@@ -1,18 +1,22 @@
 """Text to tokens and windows, with exact offsets."""
 
-from .alignment import TokenSpan, Window, annotated_windows, one_layer_per_type
+from .alignment import TokenSpan, Window, annotated_windows, one_layer_per_type, outer_first
 from .tokenizer import Tokenizer, load_spacy
 from .windows import MAX_WINDOW_TOKENS, cut_windows
-from .words import fold
+from .words import abridged, fold, frequent_words, unaccented
 
 __all__ = [
     "MAX_WINDOW_TOKENS",
     "TokenSpan",
     "Tokenizer",
     "Window",
+    "abridged",
     "annotated_windows",
     "cut_windows",
     "fold",
+    "frequent_words",
     "load_spacy",
     "one_layer_per_type",
+    "outer_first",
+    "unaccented",
 ]

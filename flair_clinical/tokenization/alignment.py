@@ -45,7 +45,7 @@ def one_layer_per_type(spans: Iterable[TokenSpan], losses: Losses) -> list[Token
     """Keep what one tag sequence per type can hold: where a type overlaps itself, the first and longest entity."""
     kept = []
     taken_until: dict[str, int] = {}
-    for span in sorted(spans, key=_outer_first):
+    for span in sorted(spans, key=outer_first):
         if span.first >= taken_until.get(span.type, 0):
             kept.append(span)
             taken_until[span.type] = span.stop
@@ -70,8 +70,8 @@ def _token_spans(document: Document, tokens: list[Offsets], losses: Losses) -> l
             spans.add(span)
             if starts[first] < entity.start or ends[stop - 1] > entity.end:
                 losses["entities widened to whole tokens"] += 1
-    return sorted(spans, key=_outer_first)
+    return sorted(spans, key=outer_first)
 
 
-def _outer_first(span: TokenSpan) -> tuple[int, int, str]:
+def outer_first(span: TokenSpan) -> tuple[int, int, str]:
     return span.first, -span.stop, span.type

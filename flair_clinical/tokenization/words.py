@@ -1,6 +1,8 @@
 """Spellings of a word that should count as one."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 import regex
 
@@ -13,7 +15,19 @@ def unaccented(word: str) -> str:
     return word if word.isascii() else UNSEEN.sub("", unicodedata.normalize("NFKD", word))
 
 
+def abridged(word: str) -> str:
+    """The two ends of a word that is longer than any real one, so that junk costs no more than a word does."""
+    return word if len(word) <= 32 else word[:16] + word[-16:]
+
+
 def fold(word: str) -> str:
     """Drop case, accents and invisible characters, and write every digit as 0, so that no number is remembered."""
-    plain = unaccented(word).lower()
+    plain = abridged(unaccented(word).lower())
     return plain if plain.isalpha() else _DIGIT.sub("0", plain)
+
+
+def frequent_words(documents: Iterable[Iterable[str]], min_documents: int = 5) -> set[str]:
+    """The folded words of at least `min_documents` different documents, which a patient's name or number is not."""
+    distinct = {frozenset(map(fold, words)) for words in documents}
+    counts = Counter(word for words in distinct for word in words)
+    return {word for word, count in counts.items() if count >= min_documents}

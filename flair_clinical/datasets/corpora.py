@@ -1,0 +1,70 @@
+"""Flair corpora of nested entities."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from flair.data import Corpus, Sentence
+from flair.datasets import FlairDatapointDataset
+
+from ..errors import InputError, Losses
+from ..formats import Split, read_splits
+from ..records import Document
+from ..tokenization import Tokenizer, annotated_windows
+from .sentences import make_sentence
+
+
+class DocumentCorpus(Corpus[Sentence]):
+    """Documents by split, or the path of any corpus that `read_splits` reads, as sentences with nested span labels.
+
+    `parent_types` folds fine types into coarser ones. A missing split stays missing. `documents` keeps the records
+    whole, and `losses` counts what the sentences could not hold.
+    """
+
+    def __init__(
+        self,
+        source: str | Path | Mapping[str, Iterable[Document]],
+        tokenizer: Tokenizer | None = None,
+        parent_types: Mapping[str, str] | None = None,
+        label_type: str = "ner",
+    ) -> None:
+        name = str(source) if isinstance(source, str | Path) else "corpus"
+        splits = read_splits(source) if isinstance(source, str | Path) else source
+        if unknown := set(splits) - {split.value for split in Split}:
+            raise InputError(f"expected splits named train, dev or test, got {', '.join(sorted(unknown))}")
+        self.tokenizer = tokenizer or Tokenizer()
+        self.parent_types = dict(parent_types or {})
+        self.label_type = label_type
+        self.documents = {
+            split: [document.fold_types(self.parent_types) for document in documents]
+            for split, documents in splits.items()
+        }
+        self.losses = Losses()
+        sentences = {split: self._sentences(documents) for split, documents in self.documents.items()}
+        self.losses.report(name)
+        if not any(sentences.values()):
+            raise InputError(f"{name}: holds no text")
+        datasets = {split: FlairDatapointDataset(found) for split, found in sentences.items() if found}
+        super().__init__(**datasets, name=name, sample_missing_splits=False)
+
+    @property
+    def entity_types(self) -> list[str]:
+        """The types in the train split, in name order."""
+        return sorted({entity.type for document in self.documents.get("train", []) for entity in document.entities})
+
+    def _sentences(self, documents: list[Document]) -> list[Sentence]:
+        sentences = []
+        for document in documents:
+            windows = annotated_windows(document, self.tokenizer, self.losses)
+            own = [make_sentence(document.text, tokens, spans, self.label_type) for tokens, spans in windows]
+            # Transformers that read context then stay within the document.
+            Sentence.set_context_for_sentences(own)
+            sentences += own
+        return sentences
+
+
+class BratCorpus(DocumentCorpus):
+    """A folder of `.txt` and `.ann` files, with or without sub-folders, split by `train`, `dev` and `test` folders."""
+
+
+class NestedConllCorpus(DocumentCorpus):
+    """A CoNLL file or folder in any layout: a file or a column for each type, a column for each level, or stacked."""

@@ -1,0 +1,22 @@
+"""Flair token embeddings, and the stack that turns any of them into one tensor for a batch."""
+
+from .characters import CharacterBiLSTMEmbeddings
+from .shapes import WordShapeEmbeddings
+from .stack import EmbeddingStack, Passage, TokenBatch, flattened
+from .subwords import HashedSubwordEmbeddings
+from .vector_table import VectorTable
+from .vectors import WordVectors
+from .word_form import WordFormEmbeddings
+
+__all__ = [
+    "CharacterBiLSTMEmbeddings",
+    "EmbeddingStack",
+    "HashedSubwordEmbeddings",
+    "Passage",
+    "TokenBatch",
+    "VectorTable",
+    "WordFormEmbeddings",
+    "WordShapeEmbeddings",
+    "WordVectors",
+    "flattened",
+]

@@ -1,0 +1,106 @@
+"""Any Flair token embeddings, run over a batch to give one tensor."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+from uuid import uuid4
+
+import flair
+import numpy as np
+import torch
+from flair.data import Sentence
+from flair.embeddings import StackedEmbeddings, TokenEmbeddings
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from .word_form import WordFormEmbeddings
+
+
+class Passage(NamedTuple):
+    """The words that a model reads at once. `sentence` is called only if an embedding needs Flair's objects."""
+
+    words: Sequence[str]
+    sentence: Callable[[], Sentence]
+
+
+class TokenBatch:
+    """Passages that are not empty, as their distinct `words` and the `places` (tokens, batch) of those."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.passages = passages
+        numbers: dict[str, int] = {}
+        tokens = [numbers.setdefault(word, len(numbers)) for passage in passages for word in passage.words]
+        lengths = np.array([len(passage.words) for passage in passages])
+        places = np.zeros((len(passages), lengths.max()), dtype=np.int64)
+        places[np.arange(lengths.max()) < lengths[:, None]] = tokens
+        self.words = list(numbers)
+        self.places = torch.from_numpy(places.T.copy()).to(flair.device)
+        self.lengths = torch.from_numpy(lengths).to(flair.device)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return [passage.sentence() for passage in self.passages]
+
+
+def flattened(embeddings: TokenEmbeddings | Iterable[TokenEmbeddings]) -> list[TokenEmbeddings]:
+    if isinstance(embeddings, StackedEmbeddings):
+        return flattened(embeddings.embeddings)
+    if isinstance(embeddings, flair.embeddings.Embeddings):
+        if embeddings.embedding_type != "word-level":
+            raise TypeError(f"expected token embeddings, but {type(embeddings).__name__} embeds whole sentences")
+        return [embeddings]
+    if isinstance(embeddings, str) or not isinstance(embeddings, Iterable):
+        raise TypeError(f"expected Flair token embeddings or a list of them, got {type(embeddings).__name__}")
+    return [part for item in embeddings for part in flattened(item)]
+
+
+class EmbeddingStack(nn.Module):
+    """Runs word-form embeddings once for each distinct word, and all others on Flair sentences.
+
+    Flair keeps vectors on tokens by name alone, where they may be stale or another model's, so none are read from
+    there. A static embedding's vectors stay on the sentence, under a key of this stack's own, until Flair clears them.
+    """
+
+    def __init__(self, parts: Sequence[TokenEmbeddings]) -> None:
+        super().__init__()
+        self.parts = nn.ModuleList(parts)
+        self._key = uuid4().hex
+
+    @property
+    def contextual_parts(self) -> list[nn.Module]:
+        return [part for part in self.parts if not isinstance(part, WordFormEmbeddings)]
+
+    def train(self, mode: bool = True) -> "EmbeddingStack":
+        super().train(mode)
+        for part in self.parts:
+            part.train(mode and not part.static_embeddings)
+        return self
+
+    def forward(self, batch: TokenBatch) -> list[Tensor]:
+        """Return (tokens, batch, embedding_length) for each part."""
+        return [
+            nn.functional.embedding(batch.places, part(batch.words))
+            if isinstance(part, WordFormEmbeddings)
+            else pad_sequence(self._in_context(part, batch.sentences, f"{self._key}-{number}"))
+            for number, part in enumerate(self.parts)
+        ]
+
+    def _in_context(self, part: TokenEmbeddings, sentences: list[Sentence], key: str) -> list[Tensor]:
+        if not part.static_embeddings:
+            return _embed(part, sentences)
+        if missing := [sentence for sentence in sentences if not len(sentence.get_embedding([key]))]:
+            with torch.no_grad():
+                for sentence, vectors in zip(missing, _embed(part, missing), strict=True):
+                    sentence.set_embedding(key, vectors.flatten())
+        return [sentence.get_embedding([key]).view(len(sentence), -1) for sentence in sentences]
+
+
+def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
+    names = part.get_names()
+    for sentence in sentences:
+        sentence.clear_embeddings(names)
+    part.embed(sentences)
+    vectors = [torch.stack([token.get_embedding(names) for token in sentence]) for sentence in sentences]
+    for sentence in sentences:
+        sentence.clear_embeddings(names)
+    return vectors

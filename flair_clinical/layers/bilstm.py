@@ -1,0 +1,34 @@
+"""A bidirectional LSTM that padding cannot reach."""
+
+import torch
+from flair.nn import LockedDropout
+from torch import Tensor, nn
+
+
+class BiLSTM(nn.Module):
+    """Each direction is an LSTM of its own, and the backward one reads every sequence reversed within its length.
+
+    That gives what packed sequences give, but keeps PyTorch's fused CPU kernels, which packing rules out.
+    """
+
+    def __init__(self, input_size: int, hidden_size: int, layers: int = 1, dropout: float = 0.0) -> None:
+        super().__init__()
+        sizes = [input_size, *[2 * hidden_size] * (layers - 1)]
+        self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
+        self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
+        self.dropout = LockedDropout(dropout, batch_first=False)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """Map (tokens, batch, input) and (batch,) to (tokens, batch, 2 * hidden); states at padding mean nothing."""
+        steps = torch.arange(len(inputs), device=inputs.device)[:, None]
+        mirrored_steps = torch.where(steps < lengths, lengths - 1 - steps, steps)
+        mirrored_rows = (mirrored_steps * len(lengths) + torch.arange(len(lengths), device=inputs.device)).flatten()
+
+        def mirror(states: Tensor) -> Tensor:
+            return states.flatten(0, 1).index_select(0, mirrored_rows).view(states.shape)
+
+        states = inputs
+        for forward, backward in zip(self.forwards, self.backwards, strict=True):
+            states = self.dropout(states)
+            states = torch.cat([forward(states)[0], mirror(backward(mirror(states))[0])], dim=-1)
+        return self.dropout(states)

@@ -1,0 +1,35 @@
+"""All that is trainable in a tagger: one branch serves every type, or each type has its own."""
+
+from collections.abc import Sequence
+
+import torch
+from flair.embeddings import TokenEmbeddings
+from torch import Tensor, nn
+
+from ..embeddings import EmbeddingStack, TokenBatch
+from ..layers import BiLSTM, CrfBank
+from .config import TaggerConfig
+
+
+class Branch(nn.Module):
+    """Trainable embeddings, a BiLSTM over those and the frozen ones, and a CRF for each of `types`."""
+
+    def __init__(
+        self, types: Sequence[str], embeddings: Sequence[TokenEmbeddings], frozen_size: int, config: TaggerConfig
+    ) -> None:
+        super().__init__()
+        self.types = list(types)
+        self.word_dropout = config.word_dropout
+        self.embeddings = EmbeddingStack(embeddings)
+        input_size = frozen_size + sum(part.embedding_length for part in embeddings)
+        self.encoder = BiLSTM(input_size, config.hidden_size, config.layers, config.dropout)
+        self.crf = CrfBank(len(types), config.bioes)
+        self.output = nn.Linear(2 * config.hidden_size, len(types) * self.crf.tags)
+
+    def forward(self, batch: TokenBatch, frozen: list[Tensor]) -> Tensor:
+        """Map a batch and its frozen vectors, each (tokens, batch, size), to emissions (tokens, batch, types, tags)."""
+        parts = [*frozen, *self.embeddings(batch)]
+        if self.training and self.word_dropout:
+            parts = [part * (torch.rand_like(part[..., :1]) >= self.word_dropout) for part in parts]
+        states = self.encoder(torch.cat(parts, dim=-1), batch.lengths)
+        return self.output(states).unflatten(-1, (len(self.types), self.crf.tags))

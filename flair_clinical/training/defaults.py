@@ -1,0 +1,64 @@
+"""A sound tagger for a corpus, from few choices."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import flair
+from flair.embeddings import FlairEmbeddings, TokenEmbeddings, TransformerWordEmbeddings
+
+from ..datasets import DocumentCorpus
+from ..embeddings import (
+    CharacterBiLSTMEmbeddings,
+    HashedSubwordEmbeddings,
+    VectorTable,
+    WordShapeEmbeddings,
+    WordVectors,
+)
+from ..errors import InputError
+from ..models import MultiSingleEntityTagger, TaggerConfig, TaggerMode
+from ..tokenization import frequent_words
+
+
+def new_tagger(
+    corpus: DocumentCorpus,
+    config: TaggerConfig | None = None,
+    vectors: Sequence[str | Path | VectorTable] = (),
+    language_models: Sequence[str] = (),
+    transformer: str | None = None,
+    seed: int = 1,
+) -> MultiSingleEntityTagger:
+    """An untrained tagger with the corpus's types and tokenizer; language models and the transformer are frozen.
+
+    In shared mode, word vectors are frozen and stand beside hashed subwords, characters and word shapes. In
+    independent mode they are fine-tuned and stand beside characters, as in the paper.
+    """
+    if not corpus.entity_types:
+        raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
+    config = config or TaggerConfig()
+    config = replace(config, label_type=corpus.label_type, parent_types={**corpus.parent_types, **config.parent_types})
+    tables = [source if isinstance(source, VectorTable) else VectorTable.read(source) for source in vectors]
+    pretrained = [_pretrained(FlairEmbeddings, name) for name in language_models]
+    if transformer:
+        pretrained.append(_pretrained(TransformerWordEmbeddings, transformer, subtoken_pooling="mean"))
+    flair.set_seed(seed)
+    parts: list[TokenEmbeddings]
+    if config.mode == TaggerMode.INDEPENDENT:
+        # A change to a rare word's vector would show that the word was in the training text.
+        documents = corpus.documents["train"]
+        words = frequent_words(
+            [document.text[start:end] for start, end in corpus.tokenizer.tokens_of(document)] for document in documents
+        )
+        parts = [WordVectors(table, trainable=words) for table in tables] or [HashedSubwordEmbeddings()]
+        parts.append(CharacterBiLSTMEmbeddings())
+    else:
+        parts = [WordVectors(table.standardized()) for table in tables]
+        parts += [HashedSubwordEmbeddings(), CharacterBiLSTMEmbeddings(folded=True), WordShapeEmbeddings()]
+    return MultiSingleEntityTagger([*parts, *pretrained], corpus.entity_types, config, corpus.tokenizer)
+
+
+def _pretrained(kind: type[TokenEmbeddings], name: str, **options: str) -> TokenEmbeddings:
+    try:
+        return kind(name, fine_tune=False, **options)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: could not be loaded as {kind.__name__}: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,98 @@
+"""One run of Flair's trainer, over one branch of a tagger."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from flair.data import Corpus, Sentence
+from flair.datasets import FlairDatapointDataset
+from flair.trainers import ModelTrainer
+
+from ..models import MultiSingleEntityTagger
+from .history import History
+from .plugins import EpochKeeper, Progress, Stopper
+from .sampler import LengthSampler
+from .settings import TrainingSettings
+
+
+class Job(NamedTuple):
+    """A tagger with a single branch, completed settings, and where its unfinished state is kept."""
+
+    tagger: MultiSingleEntityTagger
+    settings: TrainingSettings
+    checkpoint: Path
+    title: str
+
+
+class Outcome(NamedTuple):
+    history: History
+    best_weights: dict[str, torch.Tensor]
+
+
+def fit(job: Job, train: list[Sentence], dev: list[Sentence], show_bar: bool = True) -> Outcome:
+    tagger, settings = job.tagger, job.settings
+    assert settings.batch_size and settings.max_epochs
+    keeper = EpochKeeper(settings, dev, job.checkpoint)
+    if not keeper.history.is_finished(settings):
+        trainer = ModelTrainer(tagger, Corpus(FlairDatapointDataset(train), sample_missing_splits=False))
+        optimizer: Any = lambda **_: _optimizer(tagger, settings)  # noqa: E731
+        with _quiet_flair(), _bfloat16_on_cuda():
+            trainer.train_custom(
+                job.checkpoint.parent,
+                optimizer=optimizer,
+                mini_batch_size=settings.batch_size,
+                sampler=LengthSampler(settings.batch_size),
+                epoch=keeper.history.epochs,
+                max_epochs=settings.max_epochs,
+                max_grad_norm=settings.max_grad_norm,
+                use_amp=bool(settings.bfloat16),
+                embeddings_storage_mode="cpu",
+                use_final_model_for_eval=True,
+                save_final_model=False,
+                create_file_logs=False,
+                create_loss_file=False,
+                plugins=[keeper, Progress(keeper, job.title, show_bar), Stopper(keeper)],
+            )
+    return Outcome(keeper.history, keeper.best_weights)
+
+
+def _optimizer(tagger: MultiSingleEntityTagger, settings: TrainingSettings) -> torch.optim.Optimizer:
+    (branch,) = tagger.branches
+    if settings.optimizer == "sgd":
+        return torch.optim.SGD(branch.parameters(), settings.learning_rate, weight_decay=settings.weight_decay)
+    pretrained = [weight for part in branch.embeddings.contextual_parts for weight in part.parameters()]
+    known = set(pretrained)
+    groups = [
+        {"params": [weight for weight in branch.parameters() if weight not in known]},
+        {"params": pretrained, "lr": settings.pretrained_learning_rate},
+    ]
+    return torch.optim.AdamW(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
+
+
+@contextmanager
+def _quiet_flair() -> Iterator[None]:
+    """Flair's trainer logs pages to standard output, where results belong."""
+    logger = logging.getLogger("flair")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "`torch.cuda.amp.GradScaler", FutureWarning)
+            yield
+    finally:
+        logger.setLevel(level)
+
+
+@contextmanager
+def _bfloat16_on_cuda() -> Iterator[None]:
+    """Flair's mixed precision takes PyTorch's default for the device, which on CUDA is float16."""
+    default = torch.get_autocast_dtype("cuda")
+    torch.set_autocast_dtype("cuda", torch.bfloat16)
+    try:
+        yield
+    finally:
+        torch.set_autocast_dtype("cuda", default)

@@ -1,0 +1,60 @@
+"""How a model is trained."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import flair
+import torch
+
+from ..errors import InputError
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    """AdamW warms up and then decays linearly; SGD halves its rate whenever the dev score has stalled for 4 epochs.
+
+    Training stops after `patience` epochs without a better dev score. Under AdamW, a fine-tuned transformer or language
+    model learns at `pretrained_learning_rate`. What is None is chosen from the corpus's size or from the hardware.
+    """
+
+    optimizer: str = "adamw"
+    learning_rate: float = 4e-3
+    pretrained_learning_rate: float = 3e-5
+    weight_decay: float = 0.05
+    max_grad_norm: float = 5.0
+    batch_size: int | None = None
+    max_epochs: int | None = None
+    patience: int | None = None
+    bfloat16: bool | None = None
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        if self.optimizer not in ("adamw", "sgd"):
+            raise InputError(f"optimizer must be 'adamw' or 'sgd', got {self.optimizer!r}")
+        for name in ("learning_rate", "max_grad_norm", "batch_size", "max_epochs", "patience"):
+            if getattr(self, name) is not None and not getattr(self, name) > 0:
+                raise InputError(f"{name} must be above 0, got {getattr(self, name)}")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"seed must be from 0 to {2**32 - 1}, got {self.seed}")
+
+    @classmethod
+    def paper(cls, **changes: Any) -> "TrainingSettings":
+        """Table 1 of Báez et al."""
+        paper = cls("sgd", learning_rate=0.1, weight_decay=0.0, batch_size=16, max_epochs=100, patience=16)
+        return replace(paper, **changes)
+
+    def completed(self, sentences: int) -> "TrainingSettings":
+        """Fill in what is None. A small corpus gets smaller batches and more epochs, to take enough steps."""
+        batch_size = self.batch_size or min(max(sentences // 200, 4), 32)
+        max_epochs = self.max_epochs or min(max(math.ceil(2000 * batch_size / sentences), 20), 100)
+        patience = self.patience or max(max_epochs // 2, 5)
+        bfloat16 = self.bfloat16 is not False and _has_bfloat16()
+        return replace(self, batch_size=batch_size, max_epochs=max_epochs, patience=patience, bfloat16=bfloat16)
+
+
+def _has_bfloat16() -> bool:
+    """Whether the hardware computes in bfloat16; where it is emulated, it is several times slower than float32."""
+    if torch.device(flair.device).type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.device(flair.device).type == "cpu" and torch.cpu._is_avx512_bf16_supported()
