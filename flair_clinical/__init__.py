@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from .evaluation import score_entities
     from .formats import read_documents, read_splits, write_documents
     from .models import MultiSingleEntityTagger, TaggerConfig
+    from .pipeline import score_tagger
     from .records import Document, Entity, Relation
     from .tokenization import Tokenizer
-    from .training import TrainingSettings, train
+    from .training import TrainingSettings, new_tagger, train
 
 __version__ = "0.1.0"
 
@@ -36,15 +37,28 @@ __all__ = [
     "WaitingListCorpus",
     "WordShapeEmbeddings",
     "WordVectors",
+    "new_tagger",
     "read_documents",
     "read_splits",
     "score_entities",
+    "score_tagger",
     "train",
     "write_documents",
 ]
 
 # Cheapest first: a name costs only the modules up to its own.
-_MODULES = ("errors", "records", "tokenization", "formats", "evaluation", "embeddings", "datasets", "models", "training")
+_MODULES = (
+    "errors",
+    "records",
+    "tokenization",
+    "formats",
+    "evaluation",
+    "embeddings",
+    "datasets",
+    "models",
+    "pipeline",
+    "training",
+)
 
 
 def __getattr__(name: str) -> Any:

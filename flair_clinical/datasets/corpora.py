@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from flair.data import Corpus, Sentence
 from flair.datasets import FlairDatapointDataset
@@ -26,8 +27,9 @@ class DocumentCorpus(Corpus[Sentence]):
         tokenizer: Tokenizer | None = None,
         parent_types: Mapping[str, str] | None = None,
         label_type: str = "ner",
+        name: str = "corpus",
     ) -> None:
-        name = str(source) if isinstance(source, str | Path) else "corpus"
+        name = str(source) if isinstance(source, str | Path) else name
         splits = read_splits(source) if isinstance(source, str | Path) else source
         if unknown := set(splits) - {split.value for split in Split}:
             raise InputError(f"expected splits named train, dev or test, got {', '.join(sorted(unknown))}")
@@ -43,7 +45,7 @@ class DocumentCorpus(Corpus[Sentence]):
         self.losses.report(name)
         if not any(sentences.values()):
             raise InputError(f"{name}: holds no text")
-        datasets = {split: FlairDatapointDataset(found) for split, found in sentences.items() if found}
+        datasets: dict[str, Any] = {split: FlairDatapointDataset(found) for split, found in sentences.items() if found}
         super().__init__(**datasets, name=name, sample_missing_splits=False)
 
     @property

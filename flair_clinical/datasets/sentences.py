@@ -13,7 +13,7 @@ _SOURCE = "source_text"
 def make_sentence(
     text: str, tokens: Sequence[Offsets], spans: Iterable[TokenSpan] = (), label_type: str = "ner"
 ) -> Sentence:
-    """A sentence whose tokens keep their places in `text`; `Sentence(text)` deletes some characters, and shifts them."""
+    """A sentence whose tokens keep their places in `text`; `Sentence(text)` drops characters and shifts them."""
     next_starts = [start for start, _ in tokens[1:]] + [end for _, end in tokens[-1:]]
     flair_tokens = [
         Token(text[start:end], whitespace_after=next_start - end, start_position=start)

@@ -1,6 +1,7 @@
 """Flair token embeddings, and the stack that turns any of them into one tensor for a batch."""
 
 from .characters import CharacterBiLSTMEmbeddings
+from .domain_vectors import train_word_vectors
 from .shapes import WordShapeEmbeddings
 from .stack import EmbeddingStack, Passage, TokenBatch, flattened
 from .subwords import HashedSubwordEmbeddings
@@ -19,4 +20,5 @@ __all__ = [
     "WordShapeEmbeddings",
     "WordVectors",
     "flattened",
+    "train_word_vectors",
 ]

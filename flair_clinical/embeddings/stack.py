@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import flair
@@ -63,7 +63,7 @@ class EmbeddingStack(nn.Module):
 
     def __init__(self, parts: Sequence[TokenEmbeddings]) -> None:
         super().__init__()
-        self.parts = nn.ModuleList(parts)
+        self.parts: Any = nn.ModuleList(parts)
         self._key = uuid4().hex
 
     @property

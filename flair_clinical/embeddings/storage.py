@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from flair.embeddings import FlairEmbeddings, TokenEmbeddings
+from flair.embeddings import Embeddings, FlairEmbeddings
 from flair.embeddings.base import EMBEDDING_CLASSES, load_embeddings
 
 from ..errors import InputError
 
 
-def embedding_params(embeddings: TokenEmbeddings) -> dict[str, Any]:
+def embedding_params(embeddings: Any) -> dict[str, Any]:
     kind = type(embeddings)
     if EMBEDDING_CLASSES.get(getattr(kind, "embeddings_name", "")) is not kind:
         # Flair would save a subclass, and then load it as its parent.
@@ -21,7 +21,7 @@ def embedding_params(embeddings: TokenEmbeddings) -> dict[str, Any]:
     return params
 
 
-def embedding_from_params(params: dict[str, Any]) -> TokenEmbeddings:
+def embedding_from_params(params: dict[str, Any]) -> Embeddings:
     if params["__cls__"] not in EMBEDDING_CLASSES:
         raise InputError(f"it uses {params['__cls__']}; import the module that defines those embeddings first")
     return load_embeddings(dict(params))

@@ -36,8 +36,9 @@ class VectorTable:
             path = Path(source)
             is_file = path.is_file() or (path.suffix.lower() in (".vec", ".txt", ".bin", ".kv", ".gz"))
             source = _load_gensim(path) if is_file else load_spacy(str(source))
-        if hasattr(source, "index_to_key"):
-            return cls.from_words(((str(word), row) for row, word in enumerate(source.index_to_key)), source.vectors)
+        if not hasattr(source, "lang"):
+            keyed = getattr(source, "wv", source)
+            return cls.from_words(((str(word), row) for row, word in enumerate(keyed.index_to_key)), keyed.vectors)
         strings, vectors = source.vocab.strings, source.vocab.vectors
         if not vectors.key2row:
             name = f"{source.lang}_{source.meta['name']}"

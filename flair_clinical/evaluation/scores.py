@@ -97,7 +97,9 @@ def _count_overlaps(missed: Counter[_Pieces], spurious: Counter[_Pieces]) -> int
     unpaired = sorted(spurious.elements(), key=lambda pieces: pieces[-1][1])
     for wanted in sorted(missed.elements(), key=lambda pieces: pieces[-1][1]):
         for found in unpaired:
-            if any(start < other_end and other_start < end for start, end in wanted for other_start, other_end in found):
+            if any(
+                start < other_end and other_start < end for start, end in wanted for other_start, other_end in found
+            ):
                 unpaired.remove(found)
                 break
     return spurious.total() - len(unpaired)

@@ -64,7 +64,8 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
 
 def _annotation_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Yield each annotation with its place. A quoted text or a note may run on over several lines."""
-    place, lines = "", []
+    place = ""
+    lines: list[str] = []
     for number, line in enumerate(re.split(r"\r*\n", read_text(path)), start=1):
         runs_on = bool(lines) and lines[0][0] in "T#"
         if _ANNOTATION.match(line) and ("\t" in line or not runs_on or _spaced_annotation(line)):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import chain, dropwhile, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ def read_conll(paths: Sequence[Path], root: Path, losses: Losses) -> Iterator[Do
 
 def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions, losses: Losses) -> None:
     layout = ConllLayout(options.layout)
-    splits = defaultdict(list)
+    splits: dict[str | None, list[_Sentence]] = defaultdict(list)
     for document in documents:
         splits[split_of(document)] += _sentences_of(document, options.tokenizer, layout, losses)
     everything = [sentence for sentences in splits.values() for sentence in sentences]
@@ -77,39 +78,46 @@ def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions
 
 
 def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
-    blocks: list[list[tuple[int, list[str]]]] = [[]]
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
-        fields = re.findall(r"[^ \t]+", line)
-        is_comment = not blocks[-1] and line.startswith("# ") and not any(map(_is_tag, fields[1:]))
-        if not line.strip() or fields[0] == "-DOCSTART-":
-            blocks.append([])
-        elif not is_comment:
-            blocks[-1].append((number, fields))
-    rows = [fields for block in blocks for _, fields in block]
-    in_columns = len(set(map(len, rows))) == 1
-    is_tagged = any(len(fields) > 1 for fields in rows)
-    for block in filter(None, blocks):
-        tags = [_read_tags(fields, in_columns, f"{path}, line {n}", losses) if is_tagged else [] for n, fields in block]
-        yield _Sentence([fields[0] for _, fields in block], decode(tags, losses), line=block[0][0])
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
+    # A corpus has few distinct lines, and each is parsed once.
+    lines = text.split("\n")
+    rows = {line: [field for field in line.split(" ") if field] for line in dict.fromkeys(lines) if line.strip()}
+    rows = {line: fields for line, fields in rows.items() if fields[0] != "-DOCSTART-"}
+    blocks, first = [], 1
+    for is_row, group in groupby(lines, rows.__contains__):
+        block = list(group)
+        first += len(block)
+        if is_row and (block := list(dropwhile(_is_comment, block))):
+            blocks.append((first - len(block), block))
+    used = dict.fromkeys(chain.from_iterable(block for _, block in blocks))
+    widths = {len(rows[line]) for line in used}
+    for line in used if widths != {1} else ():
+        if len(rows[line]) < 2 or not _is_tag(rows[line][-1]):
+            number = next(first + block.index(line) for first, block in blocks if line in block)
+            raise InputError(f"{path}, line {number}: expected a token and then IOB2 or BIOES tags, such as B-Disease")
+    tags = {line: _tags(rows[line][1:], in_columns=len(widths) == 1) for line in used}
+    passed_over = {line: count for line in used if (count := sum(not _is_tag(cell) for cell in rows[line][1:]))}
+    for first, block in blocks:
+        if passed_over:
+            losses["values passed over because they are not tags"] += sum(passed_over.get(line, 0) for line in block)
+        yield _Sentence([rows[line][0] for line in block], decode([tags[line] for line in block], losses), first)
 
 
 def _is_tag(value: str) -> bool:
     return value in _NO_TAG or _TAG.fullmatch(value) is not None
 
 
-def _read_tags(fields: list[str], in_columns: bool, place: str, losses: Losses) -> list[Tag]:
-    if len(fields) < 2 or not _is_tag(fields[-1]):
-        raise InputError(f"{place}: expected a token and then IOB2 or BIOES tags, such as O or B-Disease")
-    tags = []
-    for column, cell in enumerate(fields[1:]):
-        if cell in _NO_TAG:
-            continue
-        for match in map(_TAG.fullmatch, cell.split("|")):
-            if match:
-                tags.append(Tag(match[1].upper(), match[2], column if in_columns else 0))
-            else:
-                losses["values passed over because they are not tags"] += 1
-    return tags
+def _is_comment(line: str) -> bool:
+    return line.startswith("# ") and not any(map(_is_tag, line.split()[1:]))
+
+
+def _tags(cells: list[str], in_columns: bool) -> list[Tag]:
+    return [
+        Tag(match[1].upper(), match[2], column if in_columns else 0)
+        for column, cell in enumerate(cells)
+        for match in map(_TAG.fullmatch, cell.split("|"))
+        if match
+    ]
 
 
 def _one_file_per_type(files: dict[Path, list[_Sentence]]) -> bool:
@@ -127,7 +135,9 @@ def _merge(files: dict[Path, list[_Sentence]]) -> list[_Sentence]:
     for path, sentences in others:
         for mine, theirs in zip(merged, sentences, strict=False):
             if mine.words != theirs.words:
-                raise InputError(f"{path}, line {theirs.line}: the sentence differs from {first_path}, line {mine.line}")
+                raise InputError(
+                    f"{path}, line {theirs.line}: the sentence differs from {first_path}, line {mine.line}"
+                )
             mine.spans.extend(theirs.spans)
         if len(sentences) != len(merged):
             raise InputError(f"{path}: has {len(sentences)} sentences, but {first_path} has {len(merged)}")

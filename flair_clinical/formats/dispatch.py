@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError, Losses
+from ..errors import InputError, Losses, log
 from ..records import Document
 from .brat import read_brat, write_brat
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
 from .files import replacing, visible_files
 from .jsonl import read_jsonl, write_jsonl
-from .splits import group_by_split, split_named_by, split_of
+from .splits import Split, group_by_split, split_named_by, split_of
 
 _PAIR = (".txt", ".ann")
 _FORMATS = {
@@ -41,6 +41,19 @@ def read_splits(path: str | Path, losses: Losses | None = None) -> dict[str, lis
     return splits
 
 
+def read_gold(path: str | Path, split: str | None = None) -> list[Document]:
+    """The documents to score a model on: those of `split`, or else of test, of dev, or of a corpus without splits."""
+    splits = read_splits(path)
+    name = Split(split).value if split else next((name for name in ("test", "dev") if name in splits), "train")
+    if name not in splits:
+        raise InputError(f"{path}: has no {name} split")
+    if not any(document.entities for document in splits[name]):
+        raise InputError(f"{path}: there is no annotated entity to score against")
+    if split_of(splits[name][0]):
+        log.info("%s: scoring the %s split", path, name)
+    return splits[name]
+
+
 def write_documents(
     documents: Iterable[Document], path: str | Path, conll: ConllOptions | None = None, partial: bool = False
 ) -> Losses:
@@ -67,9 +80,14 @@ def check_output(path: Path, source: Path | None, conll: ConllOptions | None = N
         output, read = path.resolve(), source.resolve()
         if read.is_relative_to(output) or output.is_relative_to(read):
             raise InputError(f"{path}: would overwrite or add to the input, {source}; name an output outside it")
+    check_place(path)
+
+
+def check_place(path: Path) -> None:
+    """Refuse, before any work is done, a path that could not be created."""
     nearest = next(folder for folder in path.resolve().parents if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"{path}: {nearest} is not a folder that can be written to")
+        raise InputError(f"{nearest}: not a folder that can be written to")
 
 
 def _output_format(path: Path, conll: ConllOptions) -> str:

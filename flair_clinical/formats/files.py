@@ -47,7 +47,9 @@ def replacing(path: Path) -> Iterator[Path]:
         draft = Path(scratch, target.name)
         yield draft
         if target.exists() and target.is_dir() != draft.is_dir():
-            raise InputError(f"{path}: exists and is {'a folder' if target.is_dir() else 'a file'}; name another output")
+            raise InputError(
+                f"{path}: exists and is {'a folder' if target.is_dir() else 'a file'}; name another output"
+            )
         if target.is_dir():
             _overwrite_folder(target, draft, shown=path)
             return

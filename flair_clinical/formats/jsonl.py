@@ -112,7 +112,9 @@ def _entity(record: dict[str, Any], text: str) -> Entity:
 def _relation(record: dict[str, Any], entity_count: int) -> Relation:
     head, tail = _field(record, "head", int), _field(record, "tail", int)
     if not (0 <= head < entity_count and 0 <= tail < entity_count):
-        raise InputError(f"a relation links entities {head} and {tail}, but the line has {entity_count}, counted from 0")
+        raise InputError(
+            f"a relation links entities {head} and {tail}, but the line has {entity_count}, counted from 0"
+        )
     roles = _items(record, "roles", str) or ["Arg1", "Arg2"]
     if len(roles) != 2:
         raise InputError('a relation\'s "roles" must be two names')

@@ -37,7 +37,7 @@ def split_of(document: Document) -> str | None:
 def group_by_split(documents: Iterable[Document], losses: Losses) -> dict[str, list[Document]]:
     """Documents outside every split are the train split, unless there already is one."""
     splits: dict[str, list[Document]] = {}
-    loose = []
+    loose: list[Document] = []
     for document in documents:
         split = split_of(document)
         (splits.setdefault(split, []) if split else loose).append(document)

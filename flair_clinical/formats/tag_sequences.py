@@ -44,18 +44,22 @@ def decode(rows: Sequence[Sequence[Tag]], losses: Losses) -> list[TokenSpan]:
     spans: list[TokenSpan] = []
     open_entities: list[tuple[Tag, int]] = []
     for index, row in enumerate(rows):
+        if not row:
+            open_entities.clear()
+            continue
         still_open = []
         for tag in row:
             candidates = (entry for entry in open_entities if entry[0][1:] == tag[1:])
             continued = next(candidates, None) if tag.prefix in "IE" else None
             if continued is None:
-                losses["entities that start with an I or E tag (read as starting there)"] += tag.prefix in "IE"
+                if tag.prefix in "IE":
+                    losses["entities that start with an I or E tag (read as starting there)"] += 1
                 number = len(spans)
                 spans.append(TokenSpan(index, index + 1, tag.type))
             else:
                 open_entities.remove(continued)
                 number = continued[1]
-                spans[number] = spans[number]._replace(stop=index + 1)
+                spans[number] = TokenSpan(spans[number].first, index + 1, tag.type)
             if tag.prefix in "BI":
                 still_open.append((tag, number))
         open_entities = sorted(still_open, key=lambda entry: entry[1])

@@ -35,7 +35,9 @@ def model_file(name: str | Path) -> Path:
     try:
         return Path(hf_hub_download(str(name), MODEL_FILE))
     except (OSError, ValueError) as error:
-        raise InputError(f"{name}: no such file or folder, and no {MODEL_FILE} came from the Hugging Face hub") from error
+        raise InputError(
+            f"{name}: no such file or folder, and no {MODEL_FILE} came from the Hugging Face hub"
+        ) from error
 
 
 def _shipped_names() -> list[str]:

@@ -109,7 +109,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
         with self._predicting():
             loss = self.forward_loss(sentences) if return_loss else None
         for chunk in chunked(tqdm(sentences, disable=not verbose), _TEXTS_AT_ONCE):
-            for sentence, spans in zip(chunk, self.spans_of(chunk, mini_batch_size, embedding_storage_mode), strict=True):
+            for sentence, spans in zip(
+                chunk, self.spans_of(chunk, mini_batch_size, embedding_storage_mode), strict=True
+            ):
                 if label_name in sentence.annotation_layers:
                     sentence.remove_labels(label_name)
                 for span in spans:
@@ -120,7 +122,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
         self, sentences: Sequence[Sentence], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> list[list[TokenSpan]]:
         """What `predict` would label, leaving the sentences' labels as they are."""
-        return self._find_spans([text_and_tokens(sentence) for sentence in sentences], sentences, most_passages, storage)
+        return self._find_spans(
+            [text_and_tokens(sentence) for sentence in sentences], sentences, most_passages, storage
+        )
 
     def gold_spans(self, sentence: Sentence) -> list[TokenSpan]:
         parents = self.config.parent_types
@@ -133,7 +137,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
         if not sentences:
             return torch.zeros((), device=flair.device, requires_grad=True), 0
         gold = [self._learnable_spans(sentence) for sentence in sentences]
-        batch = TokenBatch([Passage(self._training_words(sentence), partial(_same, sentence)) for sentence in sentences])
+        batch = TokenBatch(
+            [Passage(self._training_words(sentence), partial(_same, sentence)) for sentence in sentences]
+        )
         frozen = self.frozen_embeddings(batch)
         losses = []
         for branch in self.branches:
@@ -189,7 +195,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
                     entities, scores = branch.crf.decode(branch(batch, frozen), batch.lengths)
                     for (row, kind, first, stop), score in zip(entities.tolist(), scores.tolist(), strict=True):
                         number, shift = origins[indices[row]]
-                        found[number].append(TokenSpan(first + shift, stop + shift, branch.types[kind], round(score, 4)))
+                        found[number].append(
+                            TokenSpan(first + shift, stop + shift, branch.types[kind], round(score, 4))
+                        )
                 if self.frozen_embeddings.contextual_parts:
                     store_embeddings(batch.sentences, storage, dynamic_embeddings=[])
         return [sorted(spans, key=outer_first) for spans in found]
@@ -223,7 +231,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
 
     def _get_state_dict(self) -> dict[str, Any]:
         parts = [*self.frozen_embeddings.parts, *self.branches[0].embeddings.parts]
-        config = replace(self.config, mode=TaggerMode(self.config.mode).value, parent_types={**self.config.parent_types})
+        config = replace(
+            self.config, mode=TaggerMode(self.config.mode).value, parent_types={**self.config.parent_types}
+        )
         return {
             "config": vars(config),
             "entity_types": self.entity_types,

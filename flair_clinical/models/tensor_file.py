@@ -36,7 +36,10 @@ def write_tensor_file(path: Path, kind: str, content: Any, half_precision: bool 
             case Tensor():
                 return {"$": "tensor", "value": keep(value, name)}
             case bytes():
-                return {"$": "bytes", "value": keep(torch.frombuffer(bytearray(b"\0" + value), dtype=torch.uint8)[1:], name)}
+                return {
+                    "$": "bytes",
+                    "value": keep(torch.frombuffer(bytearray(b"\0" + value), dtype=torch.uint8)[1:], name),
+                }
             case BytesIO():
                 return {"$": "stream", "value": encode(value.getvalue(), name)}
             case Dictionary():

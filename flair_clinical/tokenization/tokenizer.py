@@ -104,7 +104,7 @@ class Tokenizer:
     def _nlp(self) -> "Language":
         if self._stored_rules is None:
             return load_spacy(self.pipeline)
-        nlp = load_spacy("xx")
+        nlp: Any = load_spacy("xx")
         nlp.tokenizer.from_bytes(self._stored_rules, exclude=["vocab"])
         return nlp
 

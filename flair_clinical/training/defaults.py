@@ -1,6 +1,6 @@
 """A sound tagger for a corpus, from few choices."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -57,7 +57,7 @@ def new_tagger(
     return MultiSingleEntityTagger([*parts, *pretrained], corpus.entity_types, config, corpus.tokenizer)
 
 
-def _pretrained(kind: type[TokenEmbeddings], name: str, **options: str) -> TokenEmbeddings:
+def _pretrained(kind: Callable[..., TokenEmbeddings], name: str, **options: str) -> TokenEmbeddings:
     try:
         return kind(name, fine_tune=False, **options)
     except (OSError, ValueError) as error:

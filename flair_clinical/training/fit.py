@@ -66,7 +66,7 @@ def _optimizer(tagger: MultiSingleEntityTagger, settings: TrainingSettings) -> t
         return torch.optim.SGD(branch.parameters(), settings.learning_rate, weight_decay=settings.weight_decay)
     pretrained = [weight for part in branch.embeddings.contextual_parts for weight in part.parameters()]
     known = set(pretrained)
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [weight for weight in branch.parameters() if weight not in known]},
         {"params": pretrained, "lr": settings.pretrained_learning_rate},
     ]

@@ -32,7 +32,7 @@ class EpochKeeper(TrainerPlugin):
         self.settings, self.dev, self.checkpoint = settings, dev, checkpoint
         self._resumed = read_tensor_file(checkpoint, "checkpoint") if checkpoint.exists() else {}
         self.history = History(**self._resumed.get("history", {}))
-        self.best_weights = self._resumed.get("best_weights")
+        self.best_weights = self._resumed.get("best_weights", {})
 
     @TrainerPlugin.hook
     def after_setup(self, **_: Any) -> None:

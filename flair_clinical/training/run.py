@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import flair
 import torch
@@ -33,7 +34,7 @@ def train(
     settings: TrainingSettings | None = None,
     workers: int = 1,
 ) -> list[History]:
-    """Train each branch to its own best dev epoch, write `folder/model.safetensors`, and return the branches' histories.
+    """Train each branch to its own best dev epoch, write `folder/model.safetensors`, and return their histories.
 
     Called again after an interruption, it goes on from the last finished epoch. The test split is never read.
     `workers` processes train the types of an independent-mode tagger side by side.
@@ -74,7 +75,8 @@ def train(
 
 
 def _sentences(corpus: Corpus[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
-    train_split, dev = ([item for item in split or [] if len(item)] for split in (corpus.train, corpus.dev))
+    splits: list[Any] = [corpus.train, corpus.dev]
+    train_split, dev = ([sentence for sentence in split or [] if len(sentence)] for split in splits)
     if dev:
         return train_split, dev
     if len(train_split) < _FEWEST_SENTENCES_TO_HOLD_OUT:

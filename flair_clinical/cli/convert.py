@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..formats import ConllLayout, ConllOptions, check_output, read_documents, write_documents
+from ..tokenization import Tokenizer
+from .shared import CORPUS_HELP, TokenizerOption
+
+
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help=CORPUS_HELP)],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .jsonl or .conll file, or a BRAT folder (no extension).")
+    ],
+    layout: Annotated[
+        ConllLayout,
+        typer.Option(
+            case_sensitive=False,
+            help="CoNLL with a column for each level or type, stacked tags, or a folder with a file for each type.",
+        ),
+    ] = ConllLayout.LEVELS,
+    bioes: Annotated[bool, typer.Option("--bioes", help="Write BIOES tags in place of IOB2.")] = False,
+    tokenizer: TokenizerOption = "es",
+) -> None:
+    """Convert between BRAT, CoNLL and JSON Lines, counting what the output cannot hold."""
+    conll = ConllOptions(layout, bioes, Tokenizer(tokenizer))
+    check_output(output, source, conll)
+    write_documents(read_documents(source), output, conll)

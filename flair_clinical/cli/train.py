@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import InputError
+from ..formats import check_place, read_splits
+from ..tokenization import Tokenizer
+from .shared import CORPUS_HELP, TokenizerOption, import_flair
+
+
+def train(
+    corpus: Annotated[Path, typer.Argument(help=CORPUS_HELP)],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the model.")],
+    vectors: Annotated[
+        list[str] | None, typer.Option(help="Word vectors: a .vec, .bin or .kv file, or a spaCy pipeline. Repeatable.")
+    ] = None,
+    flair_lm: Annotated[list[str] | None, typer.Option(help="A Flair language model, kept frozen. Repeatable.")] = None,
+    transformer: Annotated[str | None, typer.Option(help="A Hugging Face encoder, kept frozen.")] = None,
+    tokenizer: TokenizerOption = "es",
+    fold: Annotated[
+        list[str] | None, typer.Option(metavar="FINE=PARENT", help="Learn one type as another. Repeatable.")
+    ] = None,
+    paper: Annotated[bool, typer.Option("--paper", help="Start from the paper's settings instead of ours.")] = False,
+    mode: Annotated[str | None, typer.Option(help="One encoder for all types (shared) or each (independent).")] = None,
+    hidden_size: Annotated[int | None, typer.Option(help="The width of each direction of the LSTM.")] = None,
+    epochs: Annotated[
+        int | None, typer.Option(help="The most epochs; by default, chosen by the corpus's size.")
+    ] = None,
+    batch_size: Annotated[int | None, typer.Option(help="Sentences in a batch.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="The highest learning rate.")] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same model on the same machine.")] = 1,
+    workers: Annotated[int, typer.Option(min=1, help="Processes that train types side by side, if independent.")] = 1,
+) -> None:
+    """Train a tagger. Run the same command again to resume one that was interrupted."""
+    parent_types = dict(map(_fine_and_parent, fold or []))
+    check_place(output / "model")
+    splits = read_splits(corpus)
+    import_flair()
+    from .. import training
+    from ..datasets import DocumentCorpus
+    from ..models import TaggerConfig
+    from ..models.locate import MODEL_FILE
+
+    config = (TaggerConfig.paper if paper else TaggerConfig)(
+        **_given(mode=mode and mode.lower(), hidden_size=hidden_size)
+    )
+    settings = (training.TrainingSettings.paper if paper else training.TrainingSettings)(
+        **_given(max_epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed)
+    )
+    splits.pop("test", None)
+    sentences = DocumentCorpus(splits, Tokenizer(tokenizer), parent_types, name=str(corpus))
+    tagger = training.new_tagger(sentences, config, vectors or [], flair_lm or [], transformer, seed)
+    training.train(tagger, sentences, output, settings, workers)
+    print(output / MODEL_FILE)
+
+
+def _fine_and_parent(argument: str) -> tuple[str, str]:
+    fine, _, parent = map(str.strip, argument.partition("="))
+    if not (fine and parent):
+        raise InputError(f"--fold expects FINE=PARENT, as in Sign_or_Symptom=Finding, got {argument!r}")
+    return fine, parent
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,49 @@
+"""Documents and scores as plain text."""
+
+import re
+
+from ..evaluation import Counts, EntityScores
+from ..records import Document, reading_order
+
+# A terminal would act on these instead of showing them.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WIDEST_ALIGNED_ENTITY = 50
+
+
+def document_text(document: Document) -> str:
+    """The text, and below it a line for each entity, indented under the entities that hold it."""
+    heading = "" if document.id is None else f"[{document.id}] "
+    entities = sorted(document.entities, key=reading_order)
+    names: list[str] = []
+    outer_ends: list[int] = []
+    for entity in entities:
+        while outer_ends and outer_ends[-1] < entity.end:
+            outer_ends.pop()
+        names.append("  " * len(outer_ends) + " ".join(entity.text.split()))
+        outer_ends.append(entity.end)
+    name_width = min(max(map(len, names), default=0), _WIDEST_ALIGNED_ENTITY)
+    type_width = max((len(entity.type) for entity in entities), default=0)
+    lines = [heading + "\n".join(document.text.splitlines()).rstrip()]
+    for name, entity in zip(names, entities, strict=True):
+        score = "" if entity.score is None else f"{entity.score:.2f}  "
+        lines.append(f"  {name:{name_width}}  {entity.type:{type_width}}  {score}{entity.start}-{entity.end}")
+    return _CONTROL.sub("\ufffd", "\n".join(lines if entities else [*lines, "  (no entities)"]))
+
+
+def scores_text(scores: EntityScores) -> str:
+    def percentages(counts: Counts) -> str:
+        return "".join(f"{100 * value:8.2f}" for value in (counts.precision, counts.recall, counts.f1))
+
+    rows = [(name, strict, scores.relaxed_by_type[name]) for name, strict in scores.strict_by_type.items()]
+    rows.append(("All (micro)", scores.strict, scores.relaxed))
+    width = max(len(name) for name, _, _ in rows)
+    measures = f"{'P':>8}{'R':>8}{'F1':>8}"
+    lines = [
+        f"{'':{width + 16}}{'strict':>24}{'relaxed':>24}",
+        f"{'Type':{width}}{'Gold':>8}{'Found':>8}{measures}{measures}",
+        *(
+            f"{name:{width}}{strict.gold:8}{strict.predicted:8}{percentages(strict)}{percentages(relaxed)}"
+            for name, strict, relaxed in rows
+        ),
+    ]
+    return _CONTROL.sub("\ufffd", "\n".join(lines))

@@ -1,0 +1,77 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from flair_clinical import Document, Entity, InputError, read_documents, read_splits, write_documents
+from flair_clinical.formats import ConllLayout, ConllOptions
+from tests.samples import found, marked, places
+
+NESTED = [("cáncer de colon", "Disease"), ("colon", "Body_Part")]
+
+
+def read(tmp_path, content):
+    (tmp_path / "a.conll").write_bytes(content.encode())
+    return read_documents(tmp_path / "a.conll")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "cáncer\tO\tB-Disease\nde\tO\tI-Disease\ncolon\tB-Body_Part\tI-Disease\n",
+        "cáncer B-Disease O\r\nde I-Disease O\r\ncolon E-Disease S-Body_Part\r\n\r\n\r\n",
+        "cáncer B-Disease\nde I-Disease\ncolon I-Disease B-Body_Part",
+        "-DOCSTART- O\n\n# id = 1\ncáncer B-Disease\nde I-Disease\ncolon I-Disease|B-Body_Part\n \n",
+        "cáncer NOUN B-Disease O\nde ADP I-Disease O\ncolon NOUN I-Disease B-Body_Part\n",
+    ],
+)
+def test_layouts_read_alike(tmp_path, content):
+    assert [found(document) for document in read(tmp_path, content)] == [NESTED]
+
+
+@given(st.sets(st.tuples(st.integers(0, 5), st.integers(1, 4), st.sampled_from("AB")), max_size=6), st.booleans())
+def test_levels_hold_every_overlap(spans, bioes):
+    text = "a b c d e f g h i"
+    entities = [Entity(2 * at, 2 * (at + size) - 1, text[2 * at : 2 * (at + size) - 1], name) for at, size, name in spans]
+    with tempfile.TemporaryDirectory() as folder:
+        assert not write_documents([Document(text, entities)], Path(folder, "a.conll"), ConllOptions(bioes=bioes))
+        assert places(read_documents(Path(folder, "a.conll"))[0]) == places(Document(text, entities))
+
+
+@pytest.mark.parametrize("layout", ConllLayout)
+@pytest.mark.parametrize("bioes", [False, True])
+def test_round_trip(tmp_path, splits, layout, bioes):
+    path = tmp_path / ("out" if layout is ConllLayout.FILES else "out.conll")
+    assert not write_documents(splits["dev"], path, ConllOptions(layout, bioes))
+    assert list(map(found, read_documents(path))) == list(map(found, splits["dev"]))
+
+
+def test_what_a_column_for_each_type_cannot_hold_is_counted(tmp_path, caplog):
+    document = marked("[Disease úlcera de [Disease diabetes]] y dolor de pie")
+    document.entities.append(Entity(21, 33, "dolor de pie", "Finding", fragments=((21, 26), (30, 33))))
+    losses = write_documents([document], tmp_path / "a.conll", ConllOptions(ConllLayout.TYPES))
+    assert losses == {
+        "discontinuous entities left out": 1,
+        "entities left out because they overlap one of their own type": 1,
+    }
+    assert "discontinuous entities left out: 1" in caplog.text
+
+
+def test_a_bad_tag_names_its_line(tmp_path):
+    with pytest.raises(InputError, match=r"a\.conll, line 4: expected a token"):
+        read(tmp_path, "no O\n\nsin O\nasma Disease\n")
+
+
+def test_files_of_one_split_must_hold_the_same_sentences(tmp_path):
+    (tmp_path / "Disease_train.conll").write_text("asma B-Disease\n")
+    (tmp_path / "Body_Part_train.conll").write_text("pie B-Body_Part\n")
+    with pytest.raises(InputError, match="line 1: the sentence differs"):
+        read_splits(tmp_path)
+
+
+def test_the_real_partition_has_the_papers_sizes(waiting_list):
+    splits = read_splits(waiting_list / "conll")
+    assert {name: len(documents) for name, documents in splits.items()} == {"train": 8014, "dev": 890, "test": 990}
+    assert sum(len(document.entities) for document in splits["test"]) == 4289

@@ -1,0 +1,55 @@
+import re
+from itertools import pairwise, product
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from flair_clinical.layers import CrfBank
+
+TAGS = "OBIES"
+
+
+def every_path(crf, emissions, kind):
+    """Each valid tag sequence's entities and probability, by enumeration."""
+    entity = "BI*E|S" if crf.bioes else "BI*"
+    entities, scores = [], []
+    for path in product(range(crf.tags), repeat=len(emissions)):
+        letters = "".join(TAGS[tag] for tag in path)
+        if re.fullmatch(f"(O|{entity})*", letters):
+            entities.append([match.span() for match in re.finditer(entity, letters)])
+            moves = sum(crf.transitions[before, after, kind] for before, after in pairwise((0, *path, 0)))
+            scores.append(moves + sum(emissions[step, kind, tag] for step, tag in enumerate(path)))
+    return entities, torch.stack(scores).softmax(0)
+
+
+@given(st.booleans(), st.lists(st.integers(1, 4), min_size=1, max_size=3), st.integers(0, 999))
+def test_decoding_marginals_and_loss_agree_with_enumeration(bioes, lengths, seed):
+    torch.manual_seed(seed)
+    crf = CrfBank(types=2, bioes=bioes).requires_grad_(False)
+    crf.transitions.normal_()
+    emissions = 2 * torch.randn(max(lengths), len(lengths), 2, crf.tags)
+    expected, gold, loss = {}, [], 0.0
+    for (row, length), kind in product(enumerate(lengths), range(2)):
+        paths, probabilities = every_path(crf, emissions[:length, row], kind)
+        for span in paths[probabilities.argmax()]:
+            expected[(row, kind, *span)] = sum(p.item() for path, p in zip(paths, probabilities, strict=True) if span in path)
+        chosen = seed % len(paths)
+        gold += [(row, kind, *span) for span in paths[chosen]]
+        loss -= probabilities[chosen].log().item()
+    entities, scores = crf.decode(emissions, torch.tensor(lengths))
+    assert dict(zip(map(tuple, entities.tolist()), scores.tolist(), strict=True)) == pytest.approx(expected, abs=1e-4)
+    assert crf.loss(emissions, torch.tensor(lengths), gold).item() == pytest.approx(loss, abs=1e-3)
+
+
+@pytest.mark.parametrize("bioes", [False, True])
+def test_extreme_scores_give_finite_gradients_and_none_at_padding(bioes):
+    torch.manual_seed(0)
+    crf = CrfBank(types=3, bioes=bioes)
+    emissions = (200 * torch.randn(300, 2, 3, crf.tags)).bfloat16().requires_grad_()
+    loss = crf.loss(emissions, torch.tensor([300, 5]), [(0, 1, 10, 290)])
+    loss.backward()
+    assert loss.dtype == torch.float32
+    assert emissions.grad.isfinite().all() and crf.transitions.grad.isfinite().all()
+    assert not emissions.grad[5:, 1].any()

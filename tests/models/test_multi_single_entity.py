@@ -1,0 +1,143 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import flair
+import pytest
+import torch
+from flair.data import Sentence
+from flair.trainers import ModelTrainer
+from hypothesis import given
+
+from flair_clinical import (
+    Document,
+    DocumentCorpus,
+    InputError,
+    MultiSingleEntityTagger,
+    TaggerConfig,
+    TrainingSettings,
+    score_tagger,
+    train,
+)
+from flair_clinical.training import LengthSampler
+from tests.samples import awkward_texts, found, marked, places, small_tagger
+
+TEXT = "Madre con cáncer de colon, sin HTA."
+NESTED = [
+    ("Madre", "Family_Member"),
+    ("cáncer de colon", "Disease"),
+    ("colon", "Body_Part"),
+    ("HTA", "Abbreviation"),
+    ("HTA", "Disease"),
+]
+
+
+def labelled(sentence, name="ner"):
+    return [(label.data_point.text, label.value) for label in sentence.get_labels(name)]
+
+
+def test_tag_finds_nested_entities(tagger):
+    (document,) = tagger.tag([TEXT])
+    assert found(document) == NESTED
+    assert all(0.5 < entity.score <= 1 for entity in document.entities)
+    assert tagger.tag(TEXT) == [document]
+
+
+def test_predict_replaces_its_own_labels_and_leaves_others(tagger):
+    sentence = Sentence(TEXT)
+    sentence[1:2].add_label("ner", "Stale")
+    sentence[1:2].add_label("other", "Kept")
+    tagger.predict(sentence)
+    tagger.predict([sentence, Sentence([])])
+    assert (labelled(sentence), labelled(sentence, "other")) == (NESTED, [("con", "Kept")])
+    assert [span.text for span in sentence.get_spans("ner")] == ["Madre", "cáncer de colon", "colon", "HTA"]
+
+
+@given(awkward_texts)
+def test_offsets_are_exact_and_both_doors_agree(tagger, noise):
+    text = f"{noise}\n{TEXT}"
+    (document,), sentence = tagger.tag([text]), tagger.make_sentence(text)
+    tagger.predict(sentence)
+    assert [(text[entity.start : entity.end], entity.type) for entity in document.entities[-5:]] == NESTED
+    parts = [(label.data_point, label.value) for label in sentence.get_labels("ner")]
+    assert sorted((span.start_position, span.end_position, name) for span, name in parts) == places(document)
+
+
+def test_blank_texts_keep_their_place_and_have_no_entities(tagger):
+    documents = tagger.tag(text for text in ["", TEXT, " \r\n", "\u200b"])
+    assert [len(document.entities) for document in documents] == [0, 5, 0, 0]
+    assert tagger.tag([]) == []
+
+
+def test_a_long_text_is_tagged_to_its_end(tagger):
+    text = f"{TEXT} " * 300
+    sentence = Sentence(text)
+    tagger.predict(sentence)
+    for entities in (found(tagger.tag(text)[0]), labelled(sentence)):
+        assert entities.count(("colon", "Body_Part")) == 300
+
+
+def test_given_tokens_are_respected_and_given_documents_unchanged(tagger):
+    document = marked("Paciente con [Old HTA]2", "7")
+    document.tokens = [(0, 8), (9, 12), (13, 17)]
+    (result,) = tagger.tag([document])
+    assert result.id == "7"
+    assert {entity.text for entity in result.entities} == {"HTA2"}
+    assert found(document) == [("HTA", "Old")]
+
+
+def test_entities_depend_neither_on_neighbours_nor_on_threads(tagger, splits):
+    texts = [document.text for document in splits["test"]]
+    with ThreadPoolExecutor(4) as pool:
+        alone = [places(documents[0]) for documents in pool.map(tagger.tag, texts)]
+    assert alone == list(map(places, tagger.tag(texts)))
+
+
+def test_the_bulk_path_makes_no_flair_objects(tagger, monkeypatch):
+    monkeypatch.setattr(flair.data.DataPoint, "__init__", None)
+    assert found(tagger.tag([TEXT])[0]) == NESTED
+
+
+def test_wrong_arguments_say_what_came(tagger):
+    with pytest.raises(TypeError, match="item 1 is float"):
+        tagger.tag(["a", float("nan")])
+    with pytest.raises(TypeError, match="tag takes strings"):
+        tagger.predict("No HTA")
+    with pytest.raises(InputError, match="got 'both'"):
+        TaggerConfig(mode="both")
+
+
+def test_independent_types_share_nothing_trainable():
+    tagger = small_tagger(mode="independent")
+    weights = [weight.data_ptr() for branch in tagger.branches for weight in branch.parameters()]
+    assert len(tagger.branches) == 4
+    assert len(set(weights)) == len(weights) == len(list(tagger.parameters()))
+
+
+@pytest.mark.parametrize("config", [{}, {"mode": "independent", "bioes": False}])
+def test_flairs_trainer_trains_it_and_writes_no_text(tmp_path, corpus, config):
+    results = ModelTrainer(small_tagger(**config), corpus).train(
+        tmp_path, max_epochs=8, mini_batch_size=4, sampler=LengthSampler(4), learning_rate=0.2
+    )
+    assert results["test_score"] > 0.9
+    assert {"best-model.pt", "dev.tsv", "test.tsv"} <= {path.name for path in tmp_path.iterdir()}
+    assert not any(b"rodilla" in path.read_bytes() for path in tmp_path.iterdir())
+    scores = score_tagger(MultiSingleEntityTagger.load(tmp_path), corpus.documents["test"])
+    assert scores.strict.f1 == pytest.approx(results["test_score"])
+
+
+def test_what_it_cannot_learn_is_counted_once(tmp_path, caplog):
+    documents = [marked("[Disease úlcera de [Disease diabetes]] y [Drug aspirina]")] * 3
+    train(small_tagger(), DocumentCorpus({"train": documents}), tmp_path, TrainingSettings(max_epochs=2))
+    assert [message for message in caplog.messages if "left out" in message] == [
+        "training: entities left out because the model lacks their type: 3",
+        "training: entities left out because they overlap one of their own type: 3",
+    ]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_a_model_trained_on_cuda_loads_on_the_cpu(tmp_path, corpus, monkeypatch):
+    monkeypatch.setattr(flair, "device", torch.device("cuda"))
+    tagger = small_tagger()
+    train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=12, learning_rate=0.02))
+    assert found(tagger.tag(Document(TEXT))[0]) == NESTED
+    monkeypatch.setattr(flair, "device", torch.device("cpu"))
+    assert found(MultiSingleEntityTagger.load(tmp_path).tag(TEXT)[0]) == NESTED

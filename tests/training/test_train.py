@@ -1,0 +1,140 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+import torch
+from filelock import FileLock
+from flair.data import Sentence
+
+from flair_clinical import DocumentCorpus, InputError, MultiSingleEntityTagger, TrainingSettings, score_tagger, train
+from flair_clinical.training import LengthSampler, plugins
+from flair_clinical.training.history import History
+from tests.samples import marked, referrals, small_tagger, tiny_language_model
+
+
+def same_weights(first, second):
+    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
+
+
+def interrupt_at(monkeypatch, call):
+    original, calls = MultiSingleEntityTagger.forward_loss, iter(range(10**6))
+
+    def forward_loss(self, batch):
+        if next(calls) == call:
+            raise KeyboardInterrupt
+        return original(self, batch)
+
+    monkeypatch.setattr(MultiSingleEntityTagger, "forward_loss", forward_loss)
+
+
+def script_dev_scores(monkeypatch, scores):
+    """Make dev F1 follow `scores`, and return the output weights that each was given to."""
+    weights, remaining = [], iter(scores)
+
+    def counts(tagger, _):
+        weights.append(tagger.branches[0].output.weight.clone())
+        return plugins.Counts(next(remaining), 10, 10)
+
+    monkeypatch.setattr(plugins, "_strict_counts", counts)
+    return weights
+
+
+def test_it_learns_and_leaves_only_the_model(tagger, model_folder, splits):
+    assert score_tagger(tagger, splits["test"]).strict.f1 > 0.95
+    assert [path.name for path in model_folder.iterdir()] == ["model.safetensors"]
+
+
+def test_a_seed_repeats_and_progress_goes_to_standard_error(tmp_path, corpus, capsys):
+    taggers = [small_tagger() for _ in range(3)]
+    for tagger, seed in zip(taggers, (5, 5, 6), strict=True):
+        train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=2, seed=seed))
+    assert same_weights(*taggers[:2]) and not same_weights(*taggers[1:])
+    out, err = capsys.readouterr()
+    assert not out and "epoch 1/2" in err and "left" in err
+
+
+@pytest.mark.parametrize(("mode", "optimizer", "call"), [("shared", "adamw", 25), ("independent", "sgd", 55)])
+def test_a_resumed_run_ends_where_an_uninterrupted_one_does(tmp_path, corpus, monkeypatch, capsys, mode, optimizer, call):
+    settings = TrainingSettings(optimizer, max_epochs=4, batch_size=8)
+    straight, resumed = small_tagger(mode=mode), small_tagger(mode=mode)
+    histories = train(straight, corpus, tmp_path / "straight", settings)
+    interrupt_at(monkeypatch, call)
+    with pytest.raises(KeyboardInterrupt):
+        train(small_tagger(mode=mode), corpus, tmp_path / "resumed", settings)
+    assert not (tmp_path / "resumed/model.safetensors").exists()
+    with pytest.raises(InputError, match="other data or settings"):
+        train(resumed, corpus, tmp_path / "resumed", TrainingSettings(max_epochs=9))
+    assert train(resumed, corpus, tmp_path / "resumed", settings) == histories
+    assert "resuming after epoch" in capsys.readouterr().err
+    assert same_weights(straight, resumed)
+
+
+def test_the_command_resumes_after_a_kill(tmp_path, brat_folder, run):
+    arguments = ["train", str(brat_folder), "--epochs", "6", "--hidden-size", "8", "-o"]
+    command = [sys.executable, "-m", "flair_clinical", *arguments, tmp_path / "killed"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "epoch 1/6" in line)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert "resuming after epoch" in run(*arguments, tmp_path / "killed")[2]
+    run(*arguments, tmp_path / "straight")
+    assert same_weights(*(MultiSingleEntityTagger.load(tmp_path / name) for name in ("killed", "straight")))
+
+
+def test_each_type_stops_by_itself_and_keeps_its_own_best_epoch(tmp_path, corpus, monkeypatch):
+    weights = script_dev_scores(monkeypatch, [5, 4, 3, 1, 2, 6, 5, 5])
+    tagger = small_tagger(types=["Disease", "Body_Part"], mode="independent")
+    histories = train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=9, patience=2, batch_size=32))
+    assert [(history.best_epoch, history.epochs) for history in histories] == [(1, 3), (3, 5)]
+    assert torch.equal(tagger.branches[0].output.weight, weights[0])
+    assert torch.equal(tagger.branches[1].output.weight, weights[5])
+
+
+def test_types_trained_in_parallel_learn_what_they_do_in_turn(tmp_path, corpus):
+    language_model, losses = tiny_language_model(), []
+    for workers in (1, 2):
+        tagger = small_tagger(language_model, mode="independent")
+        settings = TrainingSettings(max_epochs=6, learning_rate=0.02, bfloat16=False)
+        losses.append([history.losses[0] for history in train(tagger, corpus, tmp_path, settings, workers)])
+        assert score_tagger(tagger, corpus.documents["test"]).strict.f1 > 0.9
+    assert losses[0] == pytest.approx(losses[1], rel=1e-2)
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path, corpus):
+    with FileLock(tmp_path / "unfinished-training/lock"), pytest.raises(InputError, match="another training"):
+        train(small_tagger(), corpus, tmp_path)
+
+
+def test_without_a_dev_split_a_large_corpus_holds_out_a_tenth(tmp_path):
+    tagger, corpus = small_tagger(), DocumentCorpus({"train": referrals(500, "train")})
+    train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=1, batch_size=64))
+    assert tagger.model_card["training_parameters"]["sentences"] == 450
+
+
+def test_a_corpus_without_entities_is_refused(tmp_path):
+    with pytest.raises(InputError, match="has no 'ner' entity"):
+        train(small_tagger(), DocumentCorpus({"train": [marked("nada")]}), tmp_path)
+
+
+@pytest.mark.parametrize("supported", [False, True])
+def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, supported):
+    monkeypatch.setattr("flair.device", torch.device("cpu"))
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported)
+    assert TrainingSettings().completed(100).bfloat16 == supported
+    assert not TrainingSettings(bfloat16=False).completed(100).bfloat16
+
+
+def test_sgd_halves_its_rate_after_four_stalled_epochs():
+    scores = [0.5, 0.4, 0.4, 0.4, 0.4, 0.6]
+    factors = [History([], scores[:n]).learning_rate_factor(TrainingSettings.paper(), 0) for n in (4, 5, 6)]
+    assert factors == [1, 0.5, 0.5]
+
+
+def test_the_sampler_yields_each_sentence_once_in_batches_of_like_length():
+    lengths = [2, 30] * 8 + [90]
+    sampler = LengthSampler(4)
+    sampler.set_dataset([Sentence(["a"] * length) for length in lengths])
+    order = list(sampler)
+    assert sorted(order) == list(range(17))
+    assert all(len({lengths[index] for index in order[start : start + 4]}) == 1 for start in range(0, 17, 4))
