@@ -13,6 +13,7 @@ from flair.embeddings import StackedEmbeddings, TokenEmbeddings
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from .storage import embedding_from_params, embedding_params
 from .word_form import WordFormEmbeddings
 
 
@@ -59,6 +60,7 @@ class EmbeddingStack(nn.Module):
 
     Flair keeps vectors on tokens by name alone, where they may be stale or another model's, so none are read from
     there. A static embedding's vectors stay on the sentence, under a key of this stack's own, until Flair clears them.
+    A `copy.copy` has weights of its own, and shares tables of pretrained vectors.
     """
 
     def __init__(self, parts: Sequence[TokenEmbeddings]) -> None:
@@ -69,6 +71,10 @@ class EmbeddingStack(nn.Module):
     @property
     def contextual_parts(self) -> list[nn.Module]:
         return [part for part in self.parts if not isinstance(part, WordFormEmbeddings)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Flair's transformer embeddings can be neither pickled nor deep-copied, but they can be rebuilt.
+        return _rebuilt, (list(map(embedding_params, self.parts)), self.state_dict(), self._key, self.training)
 
     def train(self, mode: bool = True) -> "EmbeddingStack":
         super().train(mode)
@@ -93,6 +99,13 @@ class EmbeddingStack(nn.Module):
                 for sentence, vectors in zip(missing, _embed(part, missing), strict=True):
                     sentence.set_embedding(key, vectors.flatten())
         return [sentence.get_embedding([key]).view(len(sentence), -1) for sentence in sentences]
+
+
+def _rebuilt(params: list[dict[str, Any]], weights: dict[str, Tensor], key: str, training: bool) -> EmbeddingStack:
+    stack = EmbeddingStack(list(map(embedding_from_params, params)))
+    stack.load_state_dict(weights)
+    stack._key = key
+    return stack.train(training)
 
 
 def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:

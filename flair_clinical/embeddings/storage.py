@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flair.embeddings import Embeddings, FlairEmbeddings
+from flair.embeddings import FlairEmbeddings
 from flair.embeddings.base import EMBEDDING_CLASSES, load_embeddings
 
 from ..errors import InputError
@@ -21,7 +21,7 @@ def embedding_params(embeddings: Any) -> dict[str, Any]:
     return params
 
 
-def embedding_from_params(params: dict[str, Any]) -> Embeddings:
+def embedding_from_params(params: dict[str, Any]) -> Any:
     if params["__cls__"] not in EMBEDDING_CLASSES:
         raise InputError(f"it uses {params['__cls__']}; import the module that defines those embeddings first")
     return load_embeddings(dict(params))

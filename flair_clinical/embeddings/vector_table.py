@@ -55,9 +55,6 @@ class VectorTable:
         used, rows = np.unique(pairs[firsts, 1], return_inverse=True)
         return cls(keys, rows.astype(np.int32), np.asarray(vectors, dtype=np.float32)[used])
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "VectorTable":
-        return self
-
     def rows_of(self, words: Sequence[str]) -> np.ndarray:
         """Each word's row in `vectors`, or -1."""
         keys = np.array([_known_key(fold(word)) for word in words], dtype=np.int64)

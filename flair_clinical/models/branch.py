@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import torch
-from flair.embeddings import TokenEmbeddings
 from torch import Tensor, nn
 
 from ..embeddings import EmbeddingStack, TokenBatch
@@ -15,13 +14,13 @@ class Branch(nn.Module):
     """Trainable embeddings, a BiLSTM over those and the frozen ones, and a CRF for each of `types`."""
 
     def __init__(
-        self, types: Sequence[str], embeddings: Sequence[TokenEmbeddings], frozen_size: int, config: TaggerConfig
+        self, types: Sequence[str], embeddings: EmbeddingStack, frozen_size: int, config: TaggerConfig
     ) -> None:
         super().__init__()
         self.types = list(types)
         self.word_dropout = config.word_dropout
-        self.embeddings = EmbeddingStack(embeddings)
-        input_size = frozen_size + sum(part.embedding_length for part in embeddings)
+        self.embeddings = embeddings
+        input_size = frozen_size + sum(part.embedding_length for part in embeddings.parts)
         self.encoder = BiLSTM(input_size, config.hidden_size, config.layers, config.dropout)
         self.crf = CrfBank(len(types), config.bioes)
         self.output = nn.Linear(2 * config.hidden_size, len(types) * self.crf.tags)

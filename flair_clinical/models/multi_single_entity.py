@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -52,13 +52,13 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
         if not parts:
             raise InputError("a tagger needs at least one embedding")
         frozen = [part for part in parts if part.static_embeddings]
-        trainable = [part for part in parts if not part.static_embeddings]
+        trainable = EmbeddingStack([part for part in parts if not part.static_embeddings])
         frozen_size = sum(part.embedding_length for part in frozen)
         self.frozen_embeddings = EmbeddingStack(frozen)
         if self.config.mode == TaggerMode.SHARED:
             branches = [Branch(types, trainable, frozen_size, self.config)]
         else:
-            branches = [Branch([name], deepcopy(trainable), frozen_size, self.config) for name in types]
+            branches = [Branch([name], copy(trainable), frozen_size, self.config) for name in types]
         self.branches: Any = nn.ModuleList(branches)
         self._known_types = set(types)
         self._unlearned: Losses | None = Losses()

@@ -6,11 +6,12 @@ import pytest
 import torch
 from filelock import FileLock
 from flair.data import Sentence
+from flair.embeddings import TransformerWordEmbeddings
 
 from flair_clinical import DocumentCorpus, InputError, MultiSingleEntityTagger, TrainingSettings, score_tagger, train
 from flair_clinical.training import LengthSampler, plugins
 from flair_clinical.training.history import History
-from tests.samples import marked, referrals, small_tagger, tiny_language_model
+from tests.samples import marked, referrals, small_tagger, tiny_transformer
 
 
 def same_weights(first, second):
@@ -92,9 +93,9 @@ def test_each_type_stops_by_itself_and_keeps_its_own_best_epoch(tmp_path, corpus
 
 
 def test_types_trained_in_parallel_learn_what_they_do_in_turn(tmp_path, corpus):
-    language_model, losses = tiny_language_model(), []
+    transformer, losses = TransformerWordEmbeddings(tiny_transformer(tmp_path / "bert"), fine_tune=False), []
     for workers in (1, 2):
-        tagger = small_tagger(language_model, mode="independent")
+        tagger = small_tagger(transformer, mode="independent")
         settings = TrainingSettings(max_epochs=6, learning_rate=0.02, bfloat16=False)
         losses.append([history.losses[0] for history in train(tagger, corpus, tmp_path, settings, workers)])
         assert score_tagger(tagger, corpus.documents["test"]).strict.f1 > 0.9

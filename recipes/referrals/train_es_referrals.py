@@ -1,0 +1,87 @@
+"""Train `es-referrals`, or the same network on the labels of the paper's train split alone.
+
+docs/results.md says what DATA must hold. Run the same command again to resume.
+"""
+
+import csv
+import random
+from itertools import islice
+from pathlib import Path
+
+import flair
+import typer
+from titles import heading, mentions
+
+import flair_clinical as fc
+from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
+from flair_clinical.embeddings import VectorTable, train_word_vectors
+from flair_clinical.formats.files import read_text, replacing
+from flair_clinical.tokenization import fold, load_spacy
+
+SEED = 1
+
+
+def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int = 16) -> None:
+    conll = fc.read_splits(data / "waiting-list/conll")
+    held_out = {letters(document.text) for document in conll["dev"] + conll["test"]}
+    train, dev = conll["train"], conll["dev"]
+    texts = [document.text for document in train]
+    unlabelled = column(data / "cie-10.csv", "description")
+    for path in sorted((data / "spanish-clinical-text").glob("*.txt")):
+        unlabelled += read_text(path).splitlines()
+    if not paper_split_only:
+        extra = fc.read_documents(data / "waiting-list/extra")
+        # The same referrals as users have them, uncut. The last one runs on into the first dev sentence.
+        raw = fc.read_documents(data / "waiting-list/brat/train")[:-1]
+        train = train + extra + raw + titles(raw, train + extra)
+        texts += [document.text for document in extra]
+        unlabelled += column(data / "waiting-list/short-diagnoses.csv", "diagnostic")
+    texts += [text for text in unlabelled if letters(text) not in held_out]
+
+    corpus = fc.DocumentCorpus({"train": train, "dev": dev}, parent_types=WAITING_LIST_PARENT_TYPES)
+    vectors = [general_vectors(), clinical_vectors(texts, output / "clinical.kv")]
+    flair.set_seed(SEED)
+    embeddings = [
+        *map(fc.WordVectors, vectors),
+        fc.HashedSubwordEmbeddings(size=48),
+        fc.CharacterBiLSTMEmbeddings(folded=True),
+        fc.WordShapeEmbeddings(),
+    ]
+    config = fc.TaggerConfig(parent_types=WAITING_LIST_PARENT_TYPES)
+    tagger = fc.MultiSingleEntityTagger(embeddings, corpus.entity_types, config)
+    fc.train(tagger, corpus, output, fc.TrainingSettings(max_epochs=epochs, seed=SEED))
+    tagger.save(output / "model.safetensors", half_precision=True)
+
+
+def titles(raw: list[fc.Document], sentences: list[fc.Document]) -> list[fc.Document]:
+    """Most real rows are a bare diagnosis, and the corpus has none: so headings and mentions are cut out as such."""
+    headings = {title.text: title for title in map(heading, raw) if title}
+    alone = {mention.text: mention for document in sentences for mention in mentions(document)}
+    return [*headings.values(), *random.Random(SEED).sample(list(alone.values()), 2000)]
+
+
+def general_vectors() -> VectorTable:
+    """The commoner half of spaCy's words, in fewer dimensions, to keep the model under 20 MB."""
+    vocabulary = load_spacy("es_core_news_md").vocab
+    words = ((vocabulary.strings[key], row) for key, row in vocabulary.vectors.key2row.items())
+    return VectorTable.from_words(islice(words, 200_000), vocabulary.vectors.data).standardized(128)
+
+
+def clinical_vectors(texts: list[str], path: Path) -> VectorTable:
+    if not path.exists():
+        random.Random(SEED).shuffle(texts)
+        with replacing(path) as draft:
+            train_word_vectors(texts, min_documents=3, seed=SEED).save(str(draft), separately=[])
+    return VectorTable.read(path).standardized()
+
+
+def column(path: Path, name: str) -> list[str]:
+    return [row[name] for row in csv.DictReader(read_text(path).splitlines(keepends=True))]
+
+
+def letters(text: str) -> str:
+    return "".join(fold(character) for character in text if character.isalnum())
+
+
+if __name__ == "__main__":
+    typer.run(main)
