@@ -16,7 +16,8 @@ class TaggerMode(str, Enum):
 @dataclass(frozen=True)
 class TaggerConfig:
     """`word_dropout` hides a token from one embedding at a time, and `recase` is the share of training sentences that
-    are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring.
+    are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring. An entity
+    that scores below `threshold` is dropped.
     """
 
     mode: str = "shared"
@@ -26,6 +27,7 @@ class TaggerConfig:
     dropout: float = 0.3
     word_dropout: float = 0.1
     recase: float = 0.2
+    threshold: float = 0.0
     label_type: str = "ner"
     parent_types: Mapping[str, str] = field(default_factory=dict)
 
@@ -35,7 +37,7 @@ class TaggerConfig:
         for name in ("hidden_size", "layers"):
             if getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 1, got {getattr(self, name)}")
-        for name in ("dropout", "word_dropout", "recase"):
+        for name in ("dropout", "word_dropout", "recase", "threshold"):
             if not 0 <= getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 0 and below 1, got {getattr(self, name)}")
 

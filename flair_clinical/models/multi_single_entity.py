@@ -200,7 +200,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
                         )
                 if self.frozen_embeddings.contextual_parts:
                     store_embeddings(batch.sentences, storage, dynamic_embeddings=[])
-        return [sorted(spans, key=outer_first) for spans in found]
+        return [
+            sorted((span for span in spans if span.score >= self.config.threshold), key=outer_first) for spans in found
+        ]
 
     @contextmanager
     def _predicting(self) -> Iterator[None]:

@@ -30,7 +30,9 @@ def main(data: Path, model: str = "es-referrals", split: str = "dev") -> None:
     scores["raw text, Flair's tokens"] = fc.score_tagger(tagger, list(map(with_flair_tokens, raw)))
     for name, score in scores.items():
         counts = score.strict
-        print(f"{name:40} P {counts.precision:.2%}  R {counts.recall:.2%}  F1 {counts.f1:.2%}  ({counts.gold} entities)")
+        print(
+            f"{name:40} P {counts.precision:.2%}  R {counts.recall:.2%}  F1 {counts.f1:.2%}  ({counts.gold} entities)"
+        )
 
 
 def respelled(documents: list[fc.Document], change: Callable[[str], str]) -> list[fc.Document]:

@@ -5,6 +5,7 @@ docs/results.md says what DATA must hold. Run the same command again to resume.
 
 import csv
 import random
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -19,9 +20,11 @@ from flair_clinical.formats.files import read_text, replacing
 from flair_clinical.tokenization import fold, load_spacy
 
 SEED = 1
+# The best on dev of the values from 0 to 0.5.
+THRESHOLD = 0.5
 
 
-def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int = 16) -> None:
+def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int = 14) -> None:
     conll = fc.read_splits(data / "waiting-list/conll")
     held_out = {letters(document.text) for document in conll["dev"] + conll["test"]}
     train, dev = conll["train"], conll["dev"]
@@ -50,6 +53,7 @@ def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int =
     config = fc.TaggerConfig(parent_types=WAITING_LIST_PARENT_TYPES)
     tagger = fc.MultiSingleEntityTagger(embeddings, corpus.entity_types, config)
     fc.train(tagger, corpus, output, fc.TrainingSettings(max_epochs=epochs, seed=SEED))
+    tagger.config = replace(config, threshold=THRESHOLD)
     tagger.save(output / "model.safetensors", half_precision=True)
 
 

@@ -34,7 +34,9 @@ def test_layouts_read_alike(tmp_path, content):
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(1, 4), st.sampled_from("AB")), max_size=6), st.booleans())
 def test_levels_hold_every_overlap(spans, bioes):
     text = "a b c d e f g h i"
-    entities = [Entity(2 * at, 2 * (at + size) - 1, text[2 * at : 2 * (at + size) - 1], name) for at, size, name in spans]
+    entities = [
+        Entity(2 * at, 2 * (at + size) - 1, text[2 * at : 2 * (at + size) - 1], name) for at, size, name in spans
+    ]
     with tempfile.TemporaryDirectory() as folder:
         assert not write_documents([Document(text, entities)], Path(folder, "a.conll"), ConllOptions(bioes=bioes))
         assert places(read_documents(Path(folder, "a.conll"))[0]) == places(Document(text, entities))

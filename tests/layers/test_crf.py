@@ -34,7 +34,9 @@ def test_decoding_marginals_and_loss_agree_with_enumeration(bioes, lengths, seed
     for (row, length), kind in product(enumerate(lengths), range(2)):
         paths, probabilities = every_path(crf, emissions[:length, row], kind)
         for span in paths[probabilities.argmax()]:
-            expected[(row, kind, *span)] = sum(p.item() for path, p in zip(paths, probabilities, strict=True) if span in path)
+            expected[(row, kind, *span)] = sum(
+                p.item() for path, p in zip(paths, probabilities, strict=True) if span in path
+            )
         chosen = seed % len(paths)
         gold += [(row, kind, *span) for span in paths[chosen]]
         loss -= probabilities[chosen].log().item()

@@ -61,6 +61,13 @@ def test_offsets_are_exact_and_both_doors_agree(tagger, noise):
     assert sorted((span.start_position, span.end_position, name) for span, name in parts) == places(document)
 
 
+def test_a_threshold_drops_the_less_likely_entities(tagger, monkeypatch):
+    entities = tagger.tag(TEXT)[0].entities
+    least = min(entity.score for entity in entities)
+    monkeypatch.setattr(tagger, "config", TaggerConfig(threshold=least + 1e-5))
+    assert tagger.tag(TEXT)[0].entities == [entity for entity in entities if entity.score > least]
+
+
 def test_blank_texts_keep_their_place_and_have_no_entities(tagger):
     documents = tagger.tag(text for text in ["", TEXT, " \r\n", "\u200b"])
     assert [len(document.entities) for document in documents] == [0, 5, 0, 0]

@@ -22,4 +22,7 @@ def test_an_interrupted_run_keeps_the_old_output_and_its_own_work(tagger, splits
 
 def test_gold_types_are_folded_as_the_model_learned_them():
     scores = score_tagger(small_tagger(parent_types={"Cough": "Disease"}), [marked("[Cough tos] y [Drug aspirina]")])
-    assert {name: counts.gold for name, counts in scores.strict_by_type.items() if counts.gold} == {"Disease": 1, "Drug": 1}
+    assert {name: counts.gold for name, counts in scores.strict_by_type.items() if counts.gold} == {
+        "Disease": 1,
+        "Drug": 1,
+    }

@@ -56,7 +56,9 @@ def test_a_seed_repeats_and_progress_goes_to_standard_error(tmp_path, corpus, ca
 
 
 @pytest.mark.parametrize(("mode", "optimizer", "call"), [("shared", "adamw", 25), ("independent", "sgd", 55)])
-def test_a_resumed_run_ends_where_an_uninterrupted_one_does(tmp_path, corpus, monkeypatch, capsys, mode, optimizer, call):
+def test_a_resumed_run_ends_where_an_uninterrupted_one_does(
+    tmp_path, corpus, monkeypatch, capsys, mode, optimizer, call
+):
     settings = TrainingSettings(optimizer, max_epochs=4, batch_size=8)
     straight, resumed = small_tagger(mode=mode), small_tagger(mode=mode)
     histories = train(straight, corpus, tmp_path / "straight", settings)

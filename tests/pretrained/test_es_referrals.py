@@ -1,0 +1,39 @@
+from importlib.resources import files
+
+import pytest
+
+from flair_clinical import MultiSingleEntityTagger, read_documents, read_splits, score_tagger
+from tests.samples import found, places
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return MultiSingleEntityTagger.load("es-referrals")
+
+
+def test_it_is_small_and_has_a_card():
+    folder = files("flair_clinical") / "pretrained"
+    assert len((folder / "es-referrals.safetensors").read_bytes()) <= 20_000_000
+    assert "CC BY-NC-SA" in (folder / "es-referrals.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("spelling", ["Madre con cancer de colon. No HTA.", "MADRE CON CÁNCER DE COLON. NO HTA."])
+def test_capitals_and_missing_accents_change_nothing(shipped, spelling):
+    (document,) = shipped.tag(spelling)
+    assert places(document) == [
+        (0, 5, "Family_Member"),
+        (10, 25, "Disease"),
+        (20, 25, "Body_Part"),
+        (30, 33, "Abbreviation"),
+        (30, 33, "Disease"),
+    ]
+
+
+@pytest.mark.parametrize("title", ["Gonartrosis", "HERNIA UMBILICAL", "catarata senil", "Fractura de tobillo"])
+def test_a_short_title_is_one_disease(shipped, title):
+    assert (title, "Disease") in found(shipped.tag(title)[0])
+
+
+def test_its_scores_on_the_real_test_split(shipped, waiting_list):
+    assert score_tagger(shipped, read_splits(waiting_list / "conll")["test"]).strict.f1 >= 0.805
+    assert score_tagger(shipped, read_documents(waiting_list / "brat/test")).strict.f1 >= 0.775
