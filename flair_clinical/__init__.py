@@ -7,42 +7,67 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .datasets import BratCorpus, DocumentCorpus, NestedConllCorpus, WaitingListCorpus
+    from .conversations import Conversation, Turn
+    from .datasets import (
+        BratCorpus,
+        CmddCorpus,
+        Dialog,
+        DialogCorpus,
+        DocumentCorpus,
+        MdcfnpcCorpus,
+        MieCorpus,
+        NestedConllCorpus,
+        WaitingListCorpus,
+    )
     from .embeddings import CharacterBiLSTMEmbeddings, HashedSubwordEmbeddings, WordShapeEmbeddings, WordVectors
     from .errors import InputError
-    from .evaluation import score_entities
-    from .formats import read_documents, read_splits, write_documents
-    from .models import MultiSingleEntityTagger, TaggerConfig
-    from .pipeline import score_tagger
+    from .evaluation import score_dialogs, score_entities
+    from .formats import read_dialogs, read_documents, read_splits, write_dialogs, write_documents
+    from .models import ClinerDialogTagger, DialogConfig, MultiSingleEntityTagger, TaggerConfig
+    from .pipeline import score_dialog_tagger, score_tagger
     from .records import Document, Entity, Relation
     from .tokenization import Tokenizer
-    from .training import TrainingSettings, new_tagger, train
+    from .training import TrainingSettings, new_dialog_tagger, new_tagger, train
 
 __version__ = "0.1.0"
 
 __all__ = [
     "BratCorpus",
     "CharacterBiLSTMEmbeddings",
+    "ClinerDialogTagger",
+    "CmddCorpus",
+    "Conversation",
+    "Dialog",
+    "DialogConfig",
+    "DialogCorpus",
     "Document",
     "DocumentCorpus",
     "Entity",
     "HashedSubwordEmbeddings",
     "InputError",
+    "MdcfnpcCorpus",
+    "MieCorpus",
     "MultiSingleEntityTagger",
     "NestedConllCorpus",
     "Relation",
     "TaggerConfig",
     "Tokenizer",
     "TrainingSettings",
+    "Turn",
     "WaitingListCorpus",
     "WordShapeEmbeddings",
     "WordVectors",
+    "new_dialog_tagger",
     "new_tagger",
+    "read_dialogs",
     "read_documents",
     "read_splits",
+    "score_dialog_tagger",
+    "score_dialogs",
     "score_entities",
     "score_tagger",
     "train",
+    "write_dialogs",
     "write_documents",
 ]
 
@@ -50,6 +75,7 @@ __all__ = [
 _MODULES = (
     "errors",
     "records",
+    "conversations",
     "tokenization",
     "formats",
     "evaluation",

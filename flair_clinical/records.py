@@ -12,7 +12,8 @@ class Entity:
     """A typed stretch of text: `text` is `document.text[start:end]`.
 
     A discontinuous entity lists its `fragments`, and `start` and `end` enclose them all. An attribute with a value is
-    written `Name=Value`. `id` is the BRAT identifier, which the document's `other_annotations` may refer to.
+    written `Name=Value`. `id` is the BRAT identifier, which the document's `other_annotations` may refer to. Only a
+    mention in a dialog has a `state`.
     """
 
     start: int
@@ -25,6 +26,11 @@ class Entity:
     fragments: tuple[Offsets, ...] = ()
     notes: tuple[str, ...] = ()
     id: str | None = None
+    state: str | None = None
+
+    def shifted(self, distance: int) -> "Entity":
+        fragments = tuple((start + distance, end + distance) for start, end in self.fragments)
+        return replace(self, start=self.start + distance, end=self.end + distance, fragments=fragments)
 
     @property
     def pieces(self) -> tuple[Offsets, ...]:

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from flair_clinical import write_documents
+from flair_clinical import write_dialogs, write_documents
+from tests.dialog_samples import dialogs, small_dialog_tagger
 from tests.samples import referrals, small_tagger
 
 settings.register_profile(
@@ -69,3 +70,37 @@ def run(capsys):
         return (1, out, err + code) if isinstance(code, str) else (code, out, err)
 
     return run_command
+
+
+@pytest.fixture(scope="session")
+def dialog_data(waiting_list):
+    return waiting_list.parent / "dialogs"
+
+
+@pytest.fixture(scope="session")
+def dialog_splits():
+    return {"train": dialogs(120, "train"), "dev": dialogs(20, "dev"), "test": dialogs(20, "test")}
+
+
+@pytest.fixture(scope="session")
+def dialog_file(dialog_splits, tmp_path_factory):
+    path = tmp_path_factory.mktemp("dialogs") / "dialogs.jsonl"
+    write_dialogs([conversation for conversations in dialog_splits.values() for conversation in conversations], path)
+    return path
+
+
+@pytest.fixture(scope="session", params=["mentions", "pointer"])
+def dialog_model_folder(request, dialog_splits, tmp_path_factory):
+    from flair_clinical import DialogCorpus, TrainingSettings, train
+
+    folder, is_paper = tmp_path_factory.mktemp("dialog-model"), request.param == "pointer"
+    settings = TrainingSettings(max_epochs=20, learning_rate=0.02 if is_paper else 0.004, bfloat16=False)
+    train(small_dialog_tagger(head=request.param, memory=is_paper), DialogCorpus(dialog_splits), folder, settings)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def dialog_tagger(dialog_model_folder):
+    from flair_clinical import ClinerDialogTagger
+
+    return ClinerDialogTagger.load(dialog_model_folder)

@@ -7,6 +7,7 @@ import typer
 
 from ..errors import InputError, log
 from .convert import convert
+from .dialog import dialog
 from .evaluate import evaluate
 from .tag import tag
 from .train import train
@@ -20,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (tag, train, evaluate, convert):
+for command in (tag, dialog, train, evaluate, convert):
     app.command()(command)
 
 

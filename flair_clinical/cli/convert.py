@@ -3,7 +3,16 @@ from typing import Annotated
 
 import typer
 
-from ..formats import ConllLayout, ConllOptions, check_output, read_documents, write_documents
+from ..formats import (
+    ConllLayout,
+    ConllOptions,
+    check_output,
+    holds_dialogs,
+    read_dialogs,
+    read_documents,
+    write_dialogs,
+    write_documents,
+)
 from ..tokenization import Tokenizer
 from .shared import CORPUS_HELP, TokenizerOption
 
@@ -22,8 +31,12 @@ def convert(
     ] = ConllLayout.LEVELS,
     bioes: Annotated[bool, typer.Option("--bioes", help="Write BIOES tags in place of IOB2.")] = False,
     tokenizer: TokenizerOption = "es",
+    transcripts: Annotated[bool, typer.Option("--transcripts", help="Read .txt files as dialogs.")] = False,
 ) -> None:
     """Convert between BRAT, CoNLL and JSON Lines, counting what the output cannot hold."""
     conll = ConllOptions(layout, bioes, Tokenizer(tokenizer))
     check_output(output, source, conll)
-    write_documents(read_documents(source), output, conll)
+    if transcripts or holds_dialogs(source):
+        write_dialogs(read_dialogs(source), output, conll)
+    else:
+        write_documents(read_documents(source), output, conll)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from ..models import MultiSingleEntityTagger
+    from ..models import ClinerDialogTagger, MultiSingleEntityTagger
 
 DEFAULT_MODEL = "es-referrals"
-CORPUS_HELP = "A BRAT folder, or a CoNLL or JSON Lines file or folder."
+DEFAULT_DIALOG_MODEL = "zh-symptoms"
+CORPUS_HELP = "A BRAT folder, or a file or folder of CoNLL, JSON Lines or dialogs."
+MODEL_HELP = "A shipped name, a model file, a training folder or a Hugging Face id."
 
-ModelOption = Annotated[
-    str, typer.Option("--model", "-m", help="A shipped name, a model file, a training folder or a Hugging Face id.")
-]
+ModelOption = Annotated[str, typer.Option("--model", "-m", help=MODEL_HELP)]
 TokenizerOption = Annotated[str, typer.Option(help="A spaCy language code or pipeline, to cut raw text into tokens.")]
 
 
@@ -29,3 +29,10 @@ def load_tagger(name: str) -> "MultiSingleEntityTagger":
     from ..models import MultiSingleEntityTagger
 
     return MultiSingleEntityTagger.load(name)
+
+
+def load_dialog_tagger(name: str) -> "ClinerDialogTagger":
+    import_flair()
+    from ..models import ClinerDialogTagger
+
+    return ClinerDialogTagger.load(name)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import InputError
-from ..formats import check_place, read_splits
+from ..formats import check_place, holds_dialogs, read_dialog_splits, read_splits
 from ..tokenization import Tokenizer
 from .shared import CORPUS_HELP, TokenizerOption, import_flair
 
@@ -16,42 +16,53 @@ def train(
         list[str] | None, typer.Option(help="Word vectors: a .vec, .bin or .kv file, or a spaCy pipeline. Repeatable.")
     ] = None,
     flair_lm: Annotated[list[str] | None, typer.Option(help="A Flair language model, kept frozen. Repeatable.")] = None,
-    transformer: Annotated[str | None, typer.Option(help="A Hugging Face encoder, kept frozen.")] = None,
+    transformer: Annotated[
+        str | None, typer.Option(help="A Hugging Face encoder: frozen, or for dialogs fine-tuned.")
+    ] = None,
     tokenizer: TokenizerOption = "es",
     fold: Annotated[
         list[str] | None, typer.Option(metavar="FINE=PARENT", help="Learn one type as another. Repeatable.")
     ] = None,
     paper: Annotated[bool, typer.Option("--paper", help="Start from the paper's settings instead of ours.")] = False,
     mode: Annotated[str | None, typer.Option(help="One encoder for all types (shared) or each (independent).")] = None,
-    hidden_size: Annotated[int | None, typer.Option(help="The width of each direction of the LSTM.")] = None,
+    hidden_size: Annotated[int | None, typer.Option(help="The LSTM's width.")] = None,
     epochs: Annotated[
         int | None, typer.Option(help="The most epochs; by default, chosen by the corpus's size.")
     ] = None,
-    batch_size: Annotated[int | None, typer.Option(help="Sentences in a batch.")] = None,
+    batch_size: Annotated[int | None, typer.Option(help="Sentences or dialogs in a batch.")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="The highest learning rate.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same model on the same machine.")] = 1,
     workers: Annotated[int, typer.Option(min=1, help="Processes that train types side by side, if independent.")] = 1,
 ) -> None:
-    """Train a tagger. Run the same command again to resume one that was interrupted."""
+    """Train a tagger on texts or dialogs. Run the same command again to resume one that was interrupted."""
     parent_types = dict(map(_fine_and_parent, fold or []))
     check_place(output / "model")
-    splits = read_splits(corpus)
+    is_dialogs = holds_dialogs(corpus)
+    if is_dialogs and (fold or mode):
+        raise InputError(f"{corpus}: holds dialogs, and --fold and --mode are for texts")
+    splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus)
     import_flair()
     from .. import training
-    from ..datasets import DocumentCorpus
-    from ..models import TaggerConfig
+    from ..datasets import DialogCorpus, DocumentCorpus
+    from ..models import DialogConfig, TaggerConfig
     from ..models.locate import MODEL_FILE
 
-    config = (TaggerConfig.paper if paper else TaggerConfig)(
-        **_given(mode=mode and mode.lower(), hidden_size=hidden_size)
-    )
-    settings = (training.TrainingSettings.paper if paper else training.TrainingSettings)(
-        **_given(max_epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed)
-    )
-    splits.pop("test", None)
-    sentences = DocumentCorpus(splits, Tokenizer(tokenizer), parent_types, name=str(corpus))
-    tagger = training.new_tagger(sentences, config, vectors or [], flair_lm or [], transformer, seed)
-    training.train(tagger, sentences, output, settings, workers)
+    Settings = training.TrainingSettings
+    preset: Any = (Settings.dialog_paper if is_dialogs else Settings.paper) if paper else Settings
+    settings = preset(**_given(max_epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed))
+    kind: Any = DialogConfig if is_dialogs else TaggerConfig
+    config = (kind.paper if paper else kind)(**_given(mode=mode and mode.lower(), hidden_size=hidden_size))
+    resources = (vectors or [], flair_lm or [], transformer)
+    data: Any
+    tagger: Any
+    if is_dialogs:
+        data = DialogCorpus(splits, name=str(corpus))
+        tagger = training.new_dialog_tagger(data, config, *resources, Tokenizer(tokenizer), seed)
+    else:
+        splits.pop("test", None)
+        data = DocumentCorpus(splits, Tokenizer(tokenizer), parent_types, name=str(corpus))
+        tagger = training.new_tagger(data, config, *resources, seed)
+    training.train(tagger, data, output, settings, workers)
     print(output / MODEL_FILE)
 
 

@@ -8,7 +8,7 @@ from flair.data import Corpus, Sentence
 from flair.datasets import FlairDatapointDataset
 
 from ..errors import InputError, Losses
-from ..formats import Split, read_splits
+from ..formats import check_split_names, read_splits
 from ..records import Document
 from ..tokenization import Tokenizer, annotated_windows
 from .sentences import make_sentence
@@ -31,8 +31,7 @@ class DocumentCorpus(Corpus[Sentence]):
     ) -> None:
         name = str(source) if isinstance(source, str | Path) else name
         splits = read_splits(source) if isinstance(source, str | Path) else source
-        if unknown := set(splits) - {split.value for split in Split}:
-            raise InputError(f"expected splits named train, dev or test, got {', '.join(sorted(unknown))}")
+        check_split_names(splits)
         self.tokenizer = tokenizer or Tokenizer()
         self.parent_types = dict(parent_types or {})
         self.label_type = label_type

@@ -7,6 +7,9 @@ from zlib import crc32
 
 from ..records import Document, Entity, reading_order
 
+# These classes keep a notebook from reading text between dollar signs as a formula.
+NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
+
 
 def document_html(document: Document) -> str:
     """The text once, with a box around each entity; an entity that crosses another is boxed in two parts."""
@@ -30,8 +33,7 @@ def document_html(document: Document) -> str:
             parts.append(f"{_label(entity)}</span>" if box_end == end else "</span>")
             if box_end != end:
                 crossing.append((box_end, entity))
-    # The class names keep a notebook from reading text between dollar signs as a formula.
-    opening_tag = '<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap;line-height:2.4">'
+    opening_tag = f'<div class="{NO_FORMULAS}" style="white-space:pre-wrap;line-height:2.4">'
     return f"{opening_tag}{''.join(parts)}</div>"
 
 

@@ -1,13 +1,15 @@
-"""Documents and scores as plain text."""
+"""Documents, dialogs and scores as plain text."""
 
 import re
 
-from ..evaluation import Counts, EntityScores
+from ..conversations import Conversation
+from ..evaluation import Counts, DialogScores, EntityScores
 from ..records import Document, reading_order
 
 # A terminal would act on these instead of showing them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDEST_ALIGNED_ENTITY = 50
+_MEASURES = f"{'P':>8}{'R':>8}{'F1':>8}"
 
 
 def document_text(document: Document) -> str:
@@ -30,20 +32,43 @@ def document_text(document: Document) -> str:
     return _CONTROL.sub("\ufffd", "\n".join(lines if entities else [*lines, "  (no entities)"]))
 
 
-def scores_text(scores: EntityScores) -> str:
-    def percentages(counts: Counts) -> str:
-        return "".join(f"{100 * value:8.2f}" for value in (counts.precision, counts.recall, counts.f1))
+def conversation_text(conversation: Conversation) -> str:
+    """The numbered turns, each with its mentions below it, and then the record."""
+    lines = [] if conversation.id is None else [f"[{conversation.id}]"]
+    for index, turn in enumerate(conversation.turns):
+        lines.append(f"{index:3} {turn.speaker}: {' '.join(turn.text.split())}")
+        for entity in turn.entities:
+            score = "" if entity.score is None else f"  {entity.score:.2f}"
+            lines.append(f"      {entity.text} = {entity.type}, {entity.state}{score}")
+    lines.append("Record:" if conversation.record else "Record: empty")
+    for entry in conversation.record:
+        lines.append(
+            f"  {entry.type}: {entry.state} (turn{'s' * (len(entry.turns) > 1)} {', '.join(map(str, entry.turns))})"
+        )
+    return _CONTROL.sub("\ufffd", "\n".join(lines))
 
+
+def scores_text(scores: EntityScores) -> str:
     rows = [(name, strict, scores.relaxed_by_type[name]) for name, strict in scores.strict_by_type.items()]
     rows.append(("All (micro)", scores.strict, scores.relaxed))
     width = max(len(name) for name, _, _ in rows)
-    measures = f"{'P':>8}{'R':>8}{'F1':>8}"
     lines = [
         f"{'':{width + 16}}{'strict':>24}{'relaxed':>24}",
-        f"{'Type':{width}}{'Gold':>8}{'Found':>8}{measures}{measures}",
+        f"{'Type':{width}}{'Gold':>8}{'Found':>8}{_MEASURES}{_MEASURES}",
         *(
-            f"{name:{width}}{strict.gold:8}{strict.predicted:8}{percentages(strict)}{percentages(relaxed)}"
+            f"{name:{width}}{strict.gold:8}{strict.predicted:8}{_percentages(strict)}{_percentages(relaxed)}"
             for name, strict, relaxed in rows
         ),
     ]
     return _CONTROL.sub("\ufffd", "\n".join(lines))
+
+
+def dialog_scores_text(scores: DialogScores) -> str:
+    rows = (
+        f"{name:28}{counts.gold:8}{counts.predicted:8}{_percentages(counts)}" for name, counts in scores.rows().items()
+    )
+    return "\n".join([f"{'':28}{'Gold':>8}{'Found':>8}{_MEASURES}", *rows])
+
+
+def _percentages(counts: Counts) -> str:
+    return "".join(f"{100 * value:8.2f}" for value in (counts.precision, counts.recall, counts.f1))

@@ -3,7 +3,7 @@
 from .characters import CharacterBiLSTMEmbeddings
 from .domain_vectors import train_word_vectors
 from .shapes import WordShapeEmbeddings
-from .stack import EmbeddingStack, Passage, TokenBatch, flattened
+from .stack import EmbeddingStack, Passage, TokenBatch, flattened, with_word_dropout
 from .subwords import HashedSubwordEmbeddings
 from .vector_table import VectorTable
 from .vectors import WordVectors
@@ -21,4 +21,5 @@ __all__ = [
     "WordVectors",
     "flattened",
     "train_word_vectors",
+    "with_word_dropout",
 ]

@@ -13,6 +13,7 @@ from flair.embeddings import StackedEmbeddings, TokenEmbeddings
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from ..layers import batches_by_length
 from .storage import embedding_from_params, embedding_params
 from .word_form import WordFormEmbeddings
 
@@ -25,18 +26,21 @@ class Passage(NamedTuple):
 
 
 class TokenBatch:
-    """Passages that are not empty, as their distinct `words` and the `places` (tokens, batch) of those."""
+    """Passages that are not empty, as their distinct `words` and the place of each token among those."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
         numbers: dict[str, int] = {}
-        tokens = [numbers.setdefault(word, len(numbers)) for passage in passages for word in passage.words]
-        lengths = np.array([len(passage.words) for passage in passages])
-        places = np.zeros((len(passages), lengths.max()), dtype=np.int64)
-        places[np.arange(lengths.max()) < lengths[:, None]] = tokens
+        places = [numbers.setdefault(word, len(numbers)) for passage in passages for word in passage.words]
         self.words = list(numbers)
-        self.places = torch.from_numpy(places.T.copy()).to(flair.device)
-        self.lengths = torch.from_numpy(lengths).to(flair.device)
+        self.flat_places = torch.from_numpy(np.array(places, dtype=np.int64)).to(flair.device)
+        self._lengths = [len(passage.words) for passage in passages]
+        self.lengths = torch.tensor(self._lengths, device=flair.device)
+
+    @cached_property
+    def places(self) -> Tensor:
+        """(tokens, batch)."""
+        return pad_sequence(list(self.flat_places.split(self._lengths)))
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -52,7 +56,9 @@ def flattened(embeddings: TokenEmbeddings | Iterable[TokenEmbeddings]) -> list[T
         return [embeddings]
     if isinstance(embeddings, str) or not isinstance(embeddings, Iterable):
         raise TypeError(f"expected Flair token embeddings or a list of them, got {type(embeddings).__name__}")
-    return [part for item in embeddings for part in flattened(item)]
+    if not (parts := [part for item in embeddings for part in flattened(item)]):
+        raise TypeError("expected at least one embedding, got an empty list")
+    return parts
 
 
 class EmbeddingStack(nn.Module):
@@ -84,10 +90,17 @@ class EmbeddingStack(nn.Module):
 
     def forward(self, batch: TokenBatch) -> list[Tensor]:
         """Return (tokens, batch, embedding_length) for each part."""
+        return self._vectors(batch, batch.places, pad_sequence)
+
+    def flat(self, batch: TokenBatch) -> list[Tensor]:
+        """Return (all tokens, embedding_length) for each part."""
+        return self._vectors(batch, batch.flat_places, torch.cat)
+
+    def _vectors(self, batch: TokenBatch, places: Tensor, join: Callable[[list[Tensor]], Tensor]) -> list[Tensor]:
         return [
-            nn.functional.embedding(batch.places, part(batch.words))
+            nn.functional.embedding(places, part(batch.words))
             if isinstance(part, WordFormEmbeddings)
-            else pad_sequence(self._in_context(part, batch.sentences, f"{self._key}-{number}"))
+            else join(self._in_context(part, batch.sentences, f"{self._key}-{number}"))
             for number, part in enumerate(self.parts)
         ]
 
@@ -101,6 +114,11 @@ class EmbeddingStack(nn.Module):
         return [sentence.get_embedding([key]).view(len(sentence), -1) for sentence in sentences]
 
 
+def with_word_dropout(parts: list[Tensor], rate: float) -> list[Tensor]:
+    """Hide each token from each embedding apart, so that a model learns to do without any one of them."""
+    return [part * (torch.rand_like(part[..., :1]) >= rate) for part in parts] if rate else parts
+
+
 def _rebuilt(params: list[dict[str, Any]], weights: dict[str, Tensor], key: str, training: bool) -> EmbeddingStack:
     stack = EmbeddingStack(list(map(embedding_from_params, params)))
     stack.load_state_dict(weights)
@@ -112,7 +130,8 @@ def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
     names = part.get_names()
     for sentence in sentences:
         sentence.clear_embeddings(names)
-    part.embed(sentences)
+    for indices in batches_by_length(list(map(len, sentences)), spread=1.5):
+        part.embed([sentences[index] for index in indices])
     vectors = [torch.stack([token.get_embedding(names) for token in sentence]) for sentence in sentences]
     for sentence in sentences:
         sentence.clear_embeddings(names)

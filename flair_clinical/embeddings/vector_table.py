@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class VectorTable:
             is_file = path.is_file() or (path.suffix.lower() in (".vec", ".txt", ".bin", ".kv", ".gz"))
             source = _load_gensim(path) if is_file else load_spacy(str(source))
         if not hasattr(source, "lang"):
-            keyed = getattr(source, "wv", source)
+            keyed: Any = getattr(source, "wv", source)
             return cls.from_words(((str(word), row) for row, word in enumerate(keyed.index_to_key)), keyed.vectors)
         strings, vectors = source.vocab.strings, source.vocab.vectors
         if not vectors.key2row:

@@ -1,8 +1,10 @@
 """Files to records and back. A file's format follows from its extension."""
 
 from .conll import ConllLayout, ConllOptions
-from .dispatch import check_output, check_place, read_documents, read_gold, read_splits, write_documents
-from .splits import Split
+from .dialog_dispatch import holds_dialogs, read_dialog_splits, read_dialogs, write_dialogs
+from .dispatch import check_output, check_place, read_documents, read_splits, write_documents
+from .splits import Split, check_split_names, split_to_score
+from .transcripts import parse_transcript
 
 __all__ = [
     "ConllLayout",
@@ -10,8 +12,14 @@ __all__ = [
     "Split",
     "check_output",
     "check_place",
+    "check_split_names",
+    "holds_dialogs",
+    "parse_transcript",
+    "read_dialog_splits",
+    "read_dialogs",
     "read_documents",
-    "read_gold",
     "read_splits",
+    "split_to_score",
+    "write_dialogs",
     "write_documents",
 ]

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError, Losses, log
+from ..errors import InputError, Losses
 from ..records import Document
 from .brat import read_brat, write_brat
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
-from .files import replacing, visible_files
+from .files import files_at, replacing, suffix_of
 from .jsonl import read_jsonl, write_jsonl
-from .splits import Split, group_by_split, split_named_by, split_of
+from .splits import group_by_split, id_in_split, split_named_by
 
 _PAIR = (".txt", ".ann")
 _FORMATS = {
@@ -41,19 +41,6 @@ def read_splits(path: str | Path, losses: Losses | None = None) -> dict[str, lis
     return splits
 
 
-def read_gold(path: str | Path, split: str | None = None) -> list[Document]:
-    """The documents to score a model on: those of `split`, or else of test, of dev, or of a corpus without splits."""
-    splits = read_splits(path)
-    name = Split(split).value if split else next((name for name in ("test", "dev") if name in splits), "train")
-    if name not in splits:
-        raise InputError(f"{path}: has no {name} split")
-    if not any(document.entities for document in splits[name]):
-        raise InputError(f"{path}: there is no annotated entity to score against")
-    if split_of(splits[name][0]):
-        log.info("%s: scoring the %s split", path, name)
-    return splits[name]
-
-
 def write_documents(
     documents: Iterable[Document], path: str | Path, conll: ConllOptions | None = None, partial: bool = False
 ) -> Losses:
@@ -62,7 +49,7 @@ def write_documents(
     `path` changes only if all is written. With `partial`, the same format goes to `path` + `.partial`.
     """
     path, conll, losses = Path(path), conll or ConllOptions(), Losses()
-    kind = _output_format(path, conll)
+    kind = output_format(path, conll)
     with replacing(Path(f"{path}.partial") if partial else path) as draft:
         if kind == "jsonl":
             write_jsonl(documents, draft)
@@ -73,9 +60,10 @@ def write_documents(
     return losses.report(path)
 
 
-def check_output(path: Path, source: Path | None, conll: ConllOptions | None = None) -> None:
+def check_output(path: Path, source: Path | None, conll: ConllOptions | None = None, any_format: bool = False) -> None:
     """Refuse, before any work is done, an output of no known format or one that would change the input."""
-    _output_format(path, conll or ConllOptions())
+    if not any_format:
+        output_format(path, conll or ConllOptions())
     if source is not None:
         output, read = path.resolve(), source.resolve()
         if read.is_relative_to(output) or output.is_relative_to(read):
@@ -90,7 +78,7 @@ def check_place(path: Path) -> None:
         raise InputError(f"{nearest}: not a folder that can be written to")
 
 
-def _output_format(path: Path, conll: ConllOptions) -> str:
+def output_format(path: Path, conll: ConllOptions) -> str:
     if conll.layout == ConllLayout.FILES:
         return "conll"
     kind = _FORMATS.get(path.suffix.lower())
@@ -100,12 +88,11 @@ def _output_format(path: Path, conll: ConllOptions) -> str:
 
 
 def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder")
-    root, files = (path, visible_files(path)) if path.is_dir() else (path.parent, _with_partner(path))
+    files = files_at(path)
+    root, files = (path, files) if path.is_dir() else (path.parent, _with_partner(path))
     by_format: dict[str, list[Path]] = {}
     for file in files:
-        if kind := _FORMATS.get(Path(file.name.removesuffix(".partial")).suffix.lower()):
+        if kind := _FORMATS.get(suffix_of(file)):
             by_format.setdefault(kind, []).append(file)
     if len(by_format) > 1 and not any(file.suffix.lower() == ".ann" for file in files):
         # Beside CoNLL or JSON Lines, a lone text file is a read-me or a licence.
@@ -125,8 +112,8 @@ def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
         for file in files:
             split = split_named_by(file.stem) or split_named_by(file.relative_to(root).parent.name)
             for document in read_jsonl(file, annotations):
-                if path.is_dir() and split and split_of(document) != split:
-                    document.id = f"{split}/{document.id}"
+                if path.is_dir() and split:
+                    document.id = id_in_split(document, split)
                 yield document
 
 

@@ -35,6 +35,18 @@ def visible_files(folder: Path) -> list[Path]:
     return sorted(found, key=str)
 
 
+def files_at(path: Path) -> list[Path]:
+    """A folder's visible files, or the one file that `path` names."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    return visible_files(path) if path.is_dir() else [path]
+
+
+def suffix_of(path: Path) -> str:
+    """The extension that decides a file's format; that of `out.JSONL.partial` is `.jsonl`."""
+    return Path(path.name.removesuffix(".partial")).suffix.lower()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or a folder, which takes the place of `path` only if the block succeeds.

@@ -40,7 +40,7 @@ class CrfBank(nn.Module):
     def loss(self, emissions: Tensor, lengths: Tensor, entities: Iterable[tuple[int, int, int, int]]) -> Tensor:
         """The summed negative log-likelihood of `entities`, for emissions (tokens, batch, types, tags)."""
         scores, transitions = self._scores(emissions, lengths), self._transitions()
-        tags = torch.from_numpy(self._encode(entities, scores.shape)).to(scores.device)
+        tags = self.tags_of(entities, len(scores), len(lengths)).to(scores.device)
         log_partition = _forward_sums(scores, transitions)[-1, OUTSIDE]
         return (log_partition - _step_scores(scores, transitions, tags).sum(0)).sum()
 
@@ -61,6 +61,16 @@ class CrfBank(nn.Module):
         probabilities = (entering + within + leaving - before[-1, OUTSIDE, kind, sequence]).exp().clamp(max=1)
         return torch.stack([sequence, kind, first, last + 1], dim=1), probabilities
 
+    def tags_of(self, entities: Iterable[tuple[int, int, int, int]], tokens: int, sequences: int) -> Tensor:
+        """Return (tokens, types, sequences)."""
+        tags = np.full((tokens, self.transitions.shape[-1], sequences), OUTSIDE, dtype=np.int64)
+        for sequence, kind, first, stop in entities:
+            tags[first:stop, kind, sequence] = INSIDE
+            tags[first, kind, sequence] = BEGIN
+            if self.bioes:
+                tags[stop - 1, kind, sequence] = SINGLE if stop - first == 1 else END
+        return torch.from_numpy(tags)
+
     def _transitions(self) -> Tensor:
         """(from tag, to tag, types, 1), with O to O at zero."""
         relative = self.transitions - self.transitions[OUTSIDE, OUTSIDE]
@@ -76,15 +86,6 @@ class CrfBank(nn.Module):
         padding = scores.new_full((self.tags, 1, 1), _IMPOSSIBLE)
         padding[OUTSIDE] = 0
         return torch.where(is_token[:, None, None], scores, padding).contiguous()
-
-    def _encode(self, entities: Iterable[tuple[int, int, int, int]], shape: torch.Size) -> np.ndarray:
-        tags = np.full((shape[0], *shape[2:]), OUTSIDE, dtype=np.int64)
-        for sequence, kind, first, stop in entities:
-            tags[first:stop, kind, sequence] = INSIDE
-            tags[first, kind, sequence] = BEGIN
-            if self.bioes:
-                tags[stop - 1, kind, sequence] = SINGLE if stop - first == 1 else END
-        return tags
 
 
 def _forward_sums(scores: Tensor, transitions: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ..embeddings import EmbeddingStack, TokenBatch
+from ..embeddings import EmbeddingStack, TokenBatch, with_word_dropout
 from ..layers import BiLSTM, CrfBank
 from .config import TaggerConfig
 
@@ -27,8 +27,6 @@ class Branch(nn.Module):
 
     def forward(self, batch: TokenBatch, frozen: list[Tensor]) -> Tensor:
         """Map a batch and its frozen vectors, each (tokens, batch, size), to emissions (tokens, batch, types, tags)."""
-        parts = [*frozen, *self.embeddings(batch)]
-        if self.training and self.word_dropout:
-            parts = [part * (torch.rand_like(part[..., :1]) >= self.word_dropout) for part in parts]
+        parts = with_word_dropout([*frozen, *self.embeddings(batch)], self.word_dropout * self.training)
         states = self.encoder(torch.cat(parts, dim=-1), batch.lengths)
         return self.output(states).unflatten(-1, (len(self.types), self.crf.tags))

@@ -1,7 +1,6 @@
 """Nested entities as one flat tagging problem for each type (Báez et al., section 3)."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -18,20 +17,21 @@ from tqdm.auto import tqdm
 
 from ..datasets import labelled_spans, make_sentence, text_and_tokens
 from ..embeddings import EmbeddingStack, Passage, TokenBatch, flattened
-from ..embeddings.storage import embedding_from_params, embedding_params
+from ..embeddings.storage import embedding_params
 from ..errors import InputError, Losses
+from ..evaluation import Counts
+from ..layers import batches_by_length
 from ..records import Document, Entity, Offsets
 from ..tokenization import Tokenizer, TokenSpan, cut_windows, one_layer_per_type, outer_first
-from .batching import batches_by_length
+from .base import ClinicalModel
 from .branch import Branch
 from .config import TaggerConfig, TaggerMode
-from .stored import StoredClassifier
 
 # Enough texts to fill batches of like length, and few enough to keep their tokens in memory.
 _TEXTS_AT_ONCE = 4096
 
 
-class MultiSingleEntityTagger(StoredClassifier[Sentence]):
+class MultiSingleEntityTagger(ClinicalModel[Sentence]):
     """Finds entities that may overlap those of other types, but not those of their own.
 
     `entity_types` is a list or Flair's label dictionary. `tokenizer` cuts raw text, and is saved with the model.
@@ -44,13 +44,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
         config: TaggerConfig | None = None,
         tokenizer: Tokenizer | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(tokenizer)
         self.config = config or TaggerConfig()
-        # Not `tokenizer`, a name that Flair's next trainer overwrites.
-        self.text_tokenizer = tokenizer or Tokenizer()
         types, parts = _type_names(entity_types, self.config), flattened(embeddings)
-        if not parts:
-            raise InputError("a tagger needs at least one embedding")
         frozen = [part for part in parts if part.static_embeddings]
         trainable = EmbeddingStack([part for part in parts if not part.static_embeddings])
         frozen_size = sum(part.embedding_length for part in frozen)
@@ -61,7 +57,6 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
             branches = [Branch([name], copy(trainable), frozen_size, self.config) for name in types]
         self.branches: Any = nn.ModuleList(branches)
         self._known_types = set(types)
-        self._unlearned: Losses | None = Losses()
         self.to(flair.device).eval()
 
     @property
@@ -100,14 +95,9 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
         embedding_storage_mode: EmbeddingStorageMode = "none",
     ) -> tuple[Tensor, int] | None:
         """Label spans of the sentences' own tokens, in place of any labels that they had under `label_name`."""
-        if return_probabilities_for_all_classes:
-            raise InputError("this tagger scores the entities that it finds, and has no scores for all classes")
-        sentences = [sentences] if isinstance(sentences, Sentence | str) else list(sentences)
-        if strangers := [item for item in sentences if not isinstance(item, Sentence)]:
-            raise TypeError(f"predict takes Flair sentences, got {type(strangers[0]).__name__}; tag takes strings")
+        sentences = self._data_points(sentences, Sentence, return_probabilities_for_all_classes)
         label_name = label_name or self.label_type
-        with self._predicting():
-            loss = self.forward_loss(sentences) if return_loss else None
+        loss = self._loss_in_parts(sentences, mini_batch_size or 32) if return_loss else None
         for chunk in chunked(tqdm(sentences, disable=not verbose), _TEXTS_AT_ONCE):
             for sentence, spans in zip(
                 chunk, self.spans_of(chunk, mini_batch_size, embedding_storage_mode), strict=True
@@ -135,7 +125,7 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
         """The negative log-likelihood of the gold entities, summed over types and sentences, and the token count."""
         sentences = [sentence for sentence in data_points if len(sentence)]
         if not sentences:
-            return torch.zeros((), device=flair.device, requires_grad=True), 0
+            return self._no_loss()
         gold = [self._learnable_spans(sentence) for sentence in sentences]
         batch = TokenBatch(
             [Passage(self._training_words(sentence), partial(_same, sentence)) for sentence in sentences]
@@ -153,22 +143,26 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
             losses.append(branch.crf.loss(branch(batch, frozen), batch.lengths, entities))
         return torch.stack(losses).sum(), sum(map(len, sentences))
 
-    def single_branch_taggers(self) -> list["MultiSingleEntityTagger"]:
-        """A tagger for each branch, with this one's very layers: to train one of them is to train that branch."""
-        taggers = []
+    def training_view(self, point: Sentence) -> tuple[object, list[Any]]:
+        types = self.entity_types
+        return [token.text for token in point], [span for span in self.gold_spans(point) if span.type in types]
+
+    def selection_counts(self, points: Sequence[Sentence]) -> Counts:
+        counts = Counts()
+        for sentence, spans in zip(points, self.spans_of(points, storage="cpu"), strict=True):
+            gold = {span[:3] for span in self.training_view(sentence)[1]}
+            counts += Counts(sum(span[:3] in gold for span in spans), len(spans), len(gold))
+        return counts
+
+    def parts_trained_apart(self) -> dict[str, "MultiSingleEntityTagger"]:
+        if len(self.branches) == 1:
+            return super().parts_trained_apart()
+        taggers = {}
         for branch in self.branches:
-            tagger = copy(self)
+            taggers[branch.types[0]] = tagger = copy(self)
             tagger._modules = {**self._modules, "branches": nn.ModuleList([branch])}
             tagger._unlearned = Losses()
-            taggers.append(tagger)
         return taggers
-
-    def train(self, mode: bool = True) -> "MultiSingleEntityTagger":
-        # Trainers leave training mode after each epoch, so the first time, the count is of the whole corpus.
-        if not mode and self._unlearned:
-            self._unlearned.report("training")
-            self._unlearned = None
-        return super().train(mode)
 
     def _find_spans(
         self,
@@ -204,20 +198,8 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
             sorted((span for span in spans if span.score >= self.config.threshold), key=outer_first) for spans in found
         ]
 
-    @contextmanager
-    def _predicting(self) -> Iterator[None]:
-        was_training = self.training
-        if was_training:
-            super().train(False)
-        try:
-            with torch.no_grad():
-                yield
-        finally:
-            if was_training:
-                super().train(True)
-
     def _learnable_spans(self, sentence: Sentence) -> list[TokenSpan]:
-        losses = self._unlearned if self.training and self._unlearned is not None else Losses()
+        losses = self._losses_now()
         spans, types = self.gold_spans(sentence), self.entity_types
         losses["entities left out because the model lacks their type"] += sum(
             span.type not in self._known_types for span in spans
@@ -246,13 +228,8 @@ class MultiSingleEntityTagger(StoredClassifier[Sentence]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> "MultiSingleEntityTagger":
-        return super()._init_model_with_state_dict(
-            state,
-            embeddings=[embedding_from_params(params) for params in state["embeddings"]],
-            entity_types=state["entity_types"],
-            config=TaggerConfig(**state["config"]),
-            tokenizer=Tokenizer.from_params(state["tokenizer"]),
-        )
+        config = TaggerConfig(**state["config"])
+        return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
 
 
 def _type_names(entity_types: Sequence[str] | Dictionary, config: TaggerConfig) -> list[str]:

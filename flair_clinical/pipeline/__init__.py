@@ -1,5 +1,5 @@
 """A model over many records."""
 
-from .tagging import score_tagger, tag_to_file, tagged
+from .tagging import explain_to_file, score_dialog_tagger, score_tagger, tag_to_file, tagged
 
-__all__ = ["score_tagger", "tag_to_file", "tagged"]
+__all__ = ["explain_to_file", "score_dialog_tagger", "score_tagger", "tag_to_file", "tagged"]

@@ -29,7 +29,7 @@ class Window(NamedTuple):
 def annotated_windows(document: Document, tokenizer: Tokenizer, losses: Losses) -> list[Window]:
     """Cut a document into windows that keep its entities whole. A document that came with tokens is one window."""
     tokens = tokenizer.tokens_of(document)
-    spans = _token_spans(document, tokens, losses)
+    spans = _token_spans(document, tokens, losses) if document.entities else []
     if document.tokens:
         return [Window(tokens, spans)]
     ranges = cut_windows(document.text, tokens, unbroken=(span[:2] for span in spans))

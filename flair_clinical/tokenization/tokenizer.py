@@ -17,7 +17,9 @@ from .words import UNSEEN
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_CHUNK = re.compile(r"\S+")
+# Chinese and Japanese put no spaces between words, so each of their characters is a token.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 _RUN = regex.compile(r"\p{L}+|\p{Nd}+|.")
 _MARKS = regex.compile(r"\p{M}*")
 # A capital after small letters starts a word. Where small letters follow capitals, the last capital goes with them if

@@ -15,6 +15,8 @@ def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[i
 
     No cut falls inside the token ranges in `unbroken`, even if that makes a window longer.
     """
+    if len(tokens) <= MAX_WINDOW_TOKENS and not _LINE_BREAK.search(text):
+        return [range(len(tokens))] if tokens else []
     inside = {index for first, stop in unbroken for index in range(first + 1, stop)}
     line_starts = {bisect_left(tokens, (match.end(),)) for match in _LINE_BREAK.finditer(text)}
     windows = []

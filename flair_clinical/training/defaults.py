@@ -7,7 +7,7 @@ from pathlib import Path
 import flair
 from flair.embeddings import FlairEmbeddings, TokenEmbeddings, TransformerWordEmbeddings
 
-from ..datasets import DocumentCorpus
+from ..datasets import DialogCorpus, DocumentCorpus
 from ..embeddings import (
     CharacterBiLSTMEmbeddings,
     HashedSubwordEmbeddings,
@@ -16,8 +16,8 @@ from ..embeddings import (
     WordVectors,
 )
 from ..errors import InputError
-from ..models import MultiSingleEntityTagger, TaggerConfig, TaggerMode
-from ..tokenization import frequent_words
+from ..models import ClinerDialogTagger, DialogConfig, MultiSingleEntityTagger, TaggerConfig, TaggerMode
+from ..tokenization import Tokenizer, frequent_words
 
 
 def new_tagger(
@@ -37,7 +37,7 @@ def new_tagger(
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
     config = config or TaggerConfig()
     config = replace(config, label_type=corpus.label_type, parent_types={**corpus.parent_types, **config.parent_types})
-    tables = [source if isinstance(source, VectorTable) else VectorTable.read(source) for source in vectors]
+    tables = list(map(_table, vectors))
     pretrained = [_pretrained(FlairEmbeddings, name) for name in language_models]
     if transformer:
         pretrained.append(_pretrained(TransformerWordEmbeddings, transformer, subtoken_pooling="mean"))
@@ -57,8 +57,48 @@ def new_tagger(
     return MultiSingleEntityTagger([*parts, *pretrained], corpus.entity_types, config, corpus.tokenizer)
 
 
-def _pretrained(kind: Callable[..., TokenEmbeddings], name: str, **options: str) -> TokenEmbeddings:
+def new_dialog_tagger(
+    corpus: DialogCorpus,
+    config: DialogConfig | None = None,
+    vectors: Sequence[str | Path | VectorTable] = (),
+    language_models: Sequence[str] = (),
+    transformer: str | None = None,
+    tokenizer: Tokenizer | None = None,
+    seed: int = 1,
+) -> ClinerDialogTagger:
+    """An untrained dialog tagger with the corpus's items. A corpus without spans gets the MIE head alone.
+
+    A `transformer` is fine-tuned, and is the whole encoder. Otherwise the encoder reads word vectors, fine-tuned for
+    frequent words, or hashed subwords; characters, which see a temperature's digits; and frozen language models.
+    """
+    if not corpus.items:
+        raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
+    if transformer and (vectors or language_models):
+        raise InputError("a dialog tagger's transformer is its whole encoder, and takes no other embeddings beside it")
+    config, tokenizer = config or DialogConfig(), tokenizer or Tokenizer()
+    config = config if corpus.has_spans else replace(config, head="windows")
+    flair.set_seed(seed)
+    if transformer:
+        parts = [_pretrained(TransformerWordEmbeddings, transformer, fine_tune=True)]
+        return ClinerDialogTagger(parts, corpus.items, replace(config, encoder="linear"), tokenizer)
+    words = frequent_words(
+        [turn.text[start:end] for turn in conversation.turns for start, end in tokenizer(turn.text)]
+        for conversation in corpus.conversations["train"]
+    )
+    parts = [WordVectors(_table(source).standardized(), trainable=words) for source in vectors]
+    parts = [*(parts or [HashedSubwordEmbeddings(128, 20_000)]), CharacterBiLSTMEmbeddings(16, 16)]
+    parts += [_pretrained(FlairEmbeddings, name) for name in language_models]
+    return ClinerDialogTagger(parts, corpus.items, config, tokenizer)
+
+
+def _table(source: str | Path | VectorTable) -> VectorTable:
+    return source if isinstance(source, VectorTable) else VectorTable.read(source)
+
+
+def _pretrained(
+    kind: Callable[..., TokenEmbeddings], name: str, fine_tune: bool = False, **options: str
+) -> TokenEmbeddings:
     try:
-        return kind(name, fine_tune=False, **options)
+        return kind(name, fine_tune=fine_tune, **options)
     except (OSError, ValueError) as error:
         raise InputError(f"{name}: could not be loaded as {kind.__name__}: {str(error).splitlines()[0]}") from error

@@ -1,4 +1,4 @@
-"""One run of Flair's trainer, over one branch of a tagger."""
+"""One run of Flair's trainer, over a model or a part of one that is trained apart."""
 
 import logging
 import warnings
@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from flair.data import Corpus, Sentence
+from flair.data import Corpus
 from flair.datasets import FlairDatapointDataset
 from flair.trainers import ModelTrainer
 
-from ..models import MultiSingleEntityTagger
+from ..embeddings import EmbeddingStack
+from ..models import ClinicalModel
 from .history import History
 from .plugins import EpochKeeper, Progress, Stopper
 from .sampler import LengthSampler
@@ -20,9 +21,9 @@ from .settings import TrainingSettings
 
 
 class Job(NamedTuple):
-    """A tagger with a single branch, completed settings, and where its unfinished state is kept."""
+    """A model or such a part, completed settings, and where its unfinished state is kept."""
 
-    tagger: MultiSingleEntityTagger
+    tagger: ClinicalModel[Any]
     settings: TrainingSettings
     checkpoint: Path
     title: str
@@ -33,7 +34,7 @@ class Outcome(NamedTuple):
     best_weights: dict[str, torch.Tensor]
 
 
-def fit(job: Job, train: list[Sentence], dev: list[Sentence], show_bar: bool = True) -> Outcome:
+def fit(job: Job, train: list[Any], dev: list[Any], show_bar: bool = True) -> Outcome:
     tagger, settings = job.tagger, job.settings
     assert settings.batch_size and settings.max_epochs
     keeper = EpochKeeper(settings, dev, job.checkpoint)
@@ -60,15 +61,15 @@ def fit(job: Job, train: list[Sentence], dev: list[Sentence], show_bar: bool = T
     return Outcome(keeper.history, keeper.best_weights)
 
 
-def _optimizer(tagger: MultiSingleEntityTagger, settings: TrainingSettings) -> torch.optim.Optimizer:
-    (branch,) = tagger.branches
+def _optimizer(tagger: ClinicalModel[Any], settings: TrainingSettings) -> torch.optim.Optimizer:
+    weights = [weight for weight in tagger.parameters() if weight.requires_grad]
     if settings.optimizer == "sgd":
-        return torch.optim.SGD(branch.parameters(), settings.learning_rate, weight_decay=settings.weight_decay)
-    pretrained = [weight for part in branch.embeddings.contextual_parts for weight in part.parameters()]
-    known = set(pretrained)
+        return torch.optim.SGD(weights, settings.learning_rate, weight_decay=settings.weight_decay)
+    stacks = [module for module in tagger.modules() if isinstance(module, EmbeddingStack)]
+    pretrained = {weight for stack in stacks for part in stack.contextual_parts for weight in part.parameters()}
     groups: list[dict[str, Any]] = [
-        {"params": [weight for weight in branch.parameters() if weight not in known]},
-        {"params": pretrained, "lr": settings.pretrained_learning_rate},
+        {"params": [weight for weight in weights if weight not in pretrained]},
+        {"params": [weight for weight in weights if weight in pretrained], "lr": settings.pretrained_learning_rate},
     ]
     return torch.optim.AdamW(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
 

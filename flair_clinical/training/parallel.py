@@ -26,7 +26,9 @@ class _PlainSentence(NamedTuple):
 
 
 def fit_in_parallel(jobs: Sequence[Job], train: list[Sentence], dev: list[Sentence], workers: int) -> list[Outcome]:
-    plain_train, plain_dev = (_plain(sentences, jobs[0].tagger) for sentences in (train, dev))
+    tagger = jobs[0].tagger
+    assert isinstance(tagger, MultiSingleEntityTagger)
+    plain_train, plain_dev = (_plain(sentences, tagger) for sentences in (train, dev))
     # Without `max_nbytes=None`, joblib passes large arrays through temporary files.
     pool = Parallel(min(workers, len(jobs)), max_nbytes=None, batch_size=1, pre_dispatch="n_jobs")
     return pool(delayed(_fit_plain)(job, plain_train, plain_dev, flair.device) for job in jobs)

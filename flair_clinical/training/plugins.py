@@ -9,13 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import flair
-from flair.data import Sentence
+from flair.data import DataPoint
 from flair.trainers.plugins import MetricRecord, TrainerPlugin, TrainingInterrupt
 from tqdm.auto import tqdm
 
 from ..errors import InputError
-from ..evaluation import Counts
-from ..models import MultiSingleEntityTagger
 from ..models.tensor_file import read_tensor_file, write_tensor_file
 from .history import History
 from .settings import TrainingSettings
@@ -27,7 +25,7 @@ class EpochKeeper(TrainerPlugin):
     Flair's trainer cannot resume: it saves no optimizer, and forgets the best score when started at a later epoch.
     """
 
-    def __init__(self, settings: TrainingSettings, dev: Sequence[Sentence], checkpoint: Path) -> None:
+    def __init__(self, settings: TrainingSettings, dev: Sequence[DataPoint], checkpoint: Path) -> None:
         super().__init__()
         self.settings, self.dev, self.checkpoint = settings, dev, checkpoint
         self._resumed = read_tensor_file(checkpoint, "checkpoint") if checkpoint.exists() else {}
@@ -38,7 +36,7 @@ class EpochKeeper(TrainerPlugin):
     def after_setup(self, **_: Any) -> None:
         self._full_rates = [group["lr"] for group in self.trainer.optimizer.param_groups]
         if self._resumed:
-            self.model.branches.load_state_dict(self._resumed["weights"])
+            self.model.load_state_dict(self._resumed["weights"], strict=False)
             self.trainer.optimizer.load_state_dict(self._resumed["optimizer"])
             self._resumed = {}
 
@@ -63,8 +61,8 @@ class EpochKeeper(TrainerPlugin):
 
     @TrainerPlugin.hook
     def after_evaluation(self, epoch: int, **_: Any) -> None:
-        self.history.dev_scores.append(_strict_counts(self.model, self.dev).f1)
-        weights = self.model.branches.state_dict()
+        self.history.dev_scores.append(self.model.selection_counts(self.dev).f1)
+        weights = self.model.trainable_weights()
         if self.history.best_epoch == epoch:
             self.best_weights = deepcopy(weights)
         state = {"history": vars(self.history), "best_weights": self.best_weights}
@@ -130,11 +128,3 @@ class Progress(TrainerPlugin):
     @TrainerPlugin.hook("_training_finally")
     def close(self, **_: Any) -> None:
         self._bar.close()
-
-
-def _strict_counts(tagger: MultiSingleEntityTagger, sentences: Sequence[Sentence]) -> Counts:
-    counts, types = Counts(), tagger.entity_types
-    for sentence, spans in zip(sentences, tagger.spans_of(sentences, storage="cpu"), strict=True):
-        gold = {span[:3] for span in tagger.gold_spans(sentence) if span.type in types}
-        counts += Counts(sum(span[:3] in gold for span in spans), len(spans), len(gold))
-    return counts

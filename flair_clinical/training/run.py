@@ -11,30 +11,30 @@ from typing import Any
 import flair
 import torch
 from filelock import FileLock, Timeout
-from flair.data import Corpus, Sentence
+from flair.data import Corpus
 
 from .. import __version__
 from ..errors import InputError, log
 from ..formats.files import replacing
-from ..models import MultiSingleEntityTagger
+from ..models import ClinicalModel
 from ..models.locate import MODEL_FILE
 from .fit import Job, fit
 from .history import History
 from .parallel import fit_in_parallel
 from .settings import TrainingSettings
 
-# A tenth of fewer sentences says too little about which epoch is best to be worth their loss to training.
-_FEWEST_SENTENCES_TO_HOLD_OUT = 500
+# A tenth of fewer sentences or dialogs says too little about which epoch is best to be worth their loss to training.
+_FEWEST_POINTS_TO_HOLD_OUT = 500
 
 
 def train(
-    tagger: MultiSingleEntityTagger,
-    corpus: Corpus[Sentence],
+    tagger: ClinicalModel[Any],
+    corpus: Corpus[Any],
     folder: str | Path,
     settings: TrainingSettings | None = None,
     workers: int = 1,
 ) -> list[History]:
-    """Train each branch to its own best dev epoch, write `folder/model.safetensors`, and return their histories.
+    """Train to the best dev epoch, write `folder/model.safetensors`, and return a history for each part trained.
 
     Called again after an interruption, it goes on from the last finished epoch. The test split is never read.
     `workers` processes train the types of an independent-mode tagger side by side.
@@ -42,44 +42,44 @@ def train(
     if workers < 1:
         raise InputError(f"workers must be at least 1, got {workers}")
     settings = settings or TrainingSettings()
-    train_sentences, dev_sentences = _sentences(corpus, settings.seed)
-    if not any(span.type in tagger.entity_types for item in train_sentences for span in tagger.gold_spans(item)):
+    train_points, dev_points = _data_points(corpus, settings.seed)
+    if not any(tagger.training_view(point)[1] for point in train_points):
         raise InputError(f"{corpus.name}: the train split has no {tagger.label_type!r} entity of the model's types")
     # Taken before the settings are completed, so that a run can resume on other hardware.
-    fingerprint = _fingerprint(tagger, settings, [*train_sentences, *dev_sentences])
-    settings = settings.completed(len(train_sentences))
+    fingerprint = _fingerprint(tagger, settings, [*train_points, *dev_points])
+    settings = settings.completed(len(train_points))
     with _unfinished_run(Path(folder), fingerprint) as work:
-        parts = tagger.single_branch_taggers()
+        parts = tagger.parts_trained_apart()
         jobs = [
-            Job(part, settings, work / f"{number}.safetensors", part.entity_types[0] if len(parts) > 1 else "training")
-            for number, part in enumerate(parts)
+            Job(part, settings, work / f"{number}.safetensors", name)
+            for number, (name, part) in enumerate(parts.items())
         ]
         if workers > 1 and len(jobs) > 1:
-            outcomes = fit_in_parallel(jobs, train_sentences, dev_sentences, workers)
+            outcomes = fit_in_parallel(jobs, train_points, dev_points, workers)
         else:
-            outcomes = [fit(job, train_sentences, dev_sentences) for job in jobs]
-        for part, outcome in zip(parts, outcomes, strict=True):
-            part.branches.load_state_dict(outcome.best_weights)
+            outcomes = [fit(job, train_points, dev_points) for job in jobs]
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            job.tagger.load_state_dict(outcome.best_weights, strict=False)
         histories = [outcome.history for outcome in outcomes]
         tagger.model_card = {
             "flair_clinical_version": __version__,
             "flair_version": flair.__version__,
             "pytorch_version": str(torch.__version__),
-            "training_parameters": {**vars(settings), "sentences": len(train_sentences)},
+            "training_parameters": {**vars(settings), "data_points": len(train_points)},
             "histories": [vars(history) for history in histories],
         }
         tagger.eval().save(Path(folder, MODEL_FILE))
-    for sentence in (*train_sentences, *dev_sentences):
-        sentence.clear_embeddings()
+    for point in (*train_points, *dev_points):
+        point.clear_embeddings()
     return histories
 
 
-def _sentences(corpus: Corpus[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
+def _data_points(corpus: Corpus[Any], seed: int) -> tuple[list[Any], list[Any]]:
     splits: list[Any] = [corpus.train, corpus.dev]
-    train_split, dev = ([sentence for sentence in split or [] if len(sentence)] for split in splits)
+    train_split, dev = ([point for point in split or [] if len(point)] for split in splits)
     if dev:
         return train_split, dev
-    if len(train_split) < _FEWEST_SENTENCES_TO_HOLD_OUT:
+    if len(train_split) < _FEWEST_POINTS_TO_HOLD_OUT:
         log.info("There is no dev split, so the last epoch is kept.")
         return train_split, []
     log.info("There is no dev split, so a tenth of the train split chooses the best epoch.")
@@ -87,11 +87,11 @@ def _sentences(corpus: Corpus[Sentence], seed: int) -> tuple[list[Sentence], lis
     return train_split[len(train_split) // 10 :], train_split[: len(train_split) // 10]
 
 
-def _fingerprint(tagger: MultiSingleEntityTagger, settings: TrainingSettings, sentences: list[Sentence]) -> str:
+def _fingerprint(tagger: ClinicalModel[Any], settings: TrainingSettings, points: list[Any]) -> str:
     shapes = [(name, weight.shape) for name, weight in tagger.state_dict().items()]
-    digest = sha256(ascii((settings, tagger.config, tagger.entity_types, shapes)).encode())
-    for sentence in sentences:
-        digest.update(ascii(([token.text for token in sentence], tagger.gold_spans(sentence))).encode())
+    digest = sha256(ascii((settings, tagger.config, shapes)).encode())
+    for point in points:
+        digest.update(ascii(tagger.training_view(point)).encode())
     return digest.hexdigest()
 
 

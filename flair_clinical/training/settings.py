@@ -44,10 +44,15 @@ class TrainingSettings:
         paper = cls("sgd", learning_rate=0.1, weight_decay=0.0, batch_size=16, max_epochs=100, patience=16)
         return replace(paper, **changes)
 
-    def completed(self, sentences: int) -> "TrainingSettings":
+    @classmethod
+    def dialog_paper(cls, **changes: Any) -> "TrainingSettings":
+        """Ren et al. name Adam, weight regularisation and early stopping, and give no figures: these are ours."""
+        return replace(cls(learning_rate=4e-3, weight_decay=0.01, batch_size=2, max_epochs=30, patience=8), **changes)
+
+    def completed(self, points: int) -> "TrainingSettings":
         """Fill in what is None. A small corpus gets smaller batches and more epochs, to take enough steps."""
-        batch_size = self.batch_size or min(max(sentences // 200, 4), 32)
-        max_epochs = self.max_epochs or min(max(math.ceil(2000 * batch_size / sentences), 20), 100)
+        batch_size = self.batch_size or min(max(points // 200, 4), 32)
+        max_epochs = self.max_epochs or min(max(math.ceil(2000 * batch_size / points), 20), 100)
         patience = self.patience or max(max_epochs // 2, 5)
         bfloat16 = self.bfloat16 is not False and _has_bfloat16()
         return replace(self, batch_size=batch_size, max_epochs=max_epochs, patience=patience, bfloat16=bfloat16)

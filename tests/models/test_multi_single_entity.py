@@ -106,7 +106,7 @@ def test_the_bulk_path_makes_no_flair_objects(tagger, monkeypatch):
 def test_wrong_arguments_say_what_came(tagger):
     with pytest.raises(TypeError, match="item 1 is float"):
         tagger.tag(["a", float("nan")])
-    with pytest.raises(TypeError, match="tag takes strings"):
+    with pytest.raises(TypeError, match="got str; tag takes"):
         tagger.predict("No HTA")
     with pytest.raises(InputError, match="got 'both'"):
         TaggerConfig(mode="both")

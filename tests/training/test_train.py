@@ -9,7 +9,8 @@ from flair.data import Sentence
 from flair.embeddings import TransformerWordEmbeddings
 
 from flair_clinical import DocumentCorpus, InputError, MultiSingleEntityTagger, TrainingSettings, score_tagger, train
-from flair_clinical.training import LengthSampler, plugins
+from flair_clinical.evaluation import Counts
+from flair_clinical.training import LengthSampler
 from flair_clinical.training.history import History
 from tests.samples import marked, referrals, small_tagger, tiny_transformer
 
@@ -35,9 +36,9 @@ def script_dev_scores(monkeypatch, scores):
 
     def counts(tagger, _):
         weights.append(tagger.branches[0].output.weight.clone())
-        return plugins.Counts(next(remaining), 10, 10)
+        return Counts(next(remaining), 10, 10)
 
-    monkeypatch.setattr(plugins, "_strict_counts", counts)
+    monkeypatch.setattr(MultiSingleEntityTagger, "selection_counts", counts)
     return weights
 
 
@@ -112,7 +113,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path, corpus):
 def test_without_a_dev_split_a_large_corpus_holds_out_a_tenth(tmp_path):
     tagger, corpus = small_tagger(), DocumentCorpus({"train": referrals(500, "train")})
     train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=1, batch_size=64))
-    assert tagger.model_card["training_parameters"]["sentences"] == 450
+    assert tagger.model_card["training_parameters"]["data_points"] == 450
 
 
 def test_a_corpus_without_entities_is_refused(tmp_path):

@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..display import conversation_text
+from ..errors import InputError, Losses
+from ..formats import check_output, parse_transcript, read_dialogs
+from .shared import DEFAULT_DIALOG_MODEL, ModelOption, load_dialog_tagger
+
+
+def dialog(
+    source: Annotated[
+        Path | None, typer.Argument(metavar="[INPUT]", help="A .txt transcript, a .jsonl or .json file, or a folder.")
+    ] = None,
+    text: Annotated[str | None, typer.Option(help="A transcript, in place of INPUT.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A .jsonl file, an .html page that shows attention, or a BRAT folder."),
+    ] = None,
+    model: ModelOption = DEFAULT_DIALOG_MODEL,
+) -> None:
+    """Find the entities in dialogs, their states, and each dialog's record."""
+    if (source is None) == (text is None):
+        raise InputError('give either an INPUT file or folder, or --text "..."')
+    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
+    if output:
+        check_output(output, source, any_format=is_page)
+    losses = Losses()
+    conversations = read_dialogs(source, annotations=False) if source else [parse_transcript(text or "", losses)]
+    losses.report("--text")
+    tagger = load_dialog_tagger(model)
+    from ..pipeline import explain_to_file, tag_to_file, tagged
+
+    if output:
+        (explain_to_file if is_page else tag_to_file)(tagger, conversations, output)
+    else:
+        for number, conversation in enumerate(tagged(tagger, conversations)):
+            print("\n" * bool(number) + conversation_text(conversation))

@@ -1,0 +1,87 @@
+"""Flair corpora of dialogs."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from flair.data import Corpus
+from flair.datasets import FlairDatapointDataset
+
+from ..conversations import Conversation
+from ..errors import InputError, Losses
+from ..formats import check_split_names, read_dialog_splits
+from .dialog import Dialog
+
+
+class DialogCorpus(Corpus[Dialog]):
+    """Conversations by split, or the path of any that `read_dialogs` reads. `conversations` keeps the records.
+
+    A train dialog that dev or test repeats is left out.
+    """
+
+    def __init__(self, source: str | Path | Mapping[str, Iterable[Conversation]], name: str = "corpus") -> None:
+        name = str(source) if isinstance(source, str | Path) else name
+        splits = read_dialog_splits(source) if isinstance(source, str | Path) else source
+        check_split_names(splits)
+        self.conversations = {split: list(conversations) for split, conversations in splits.items()}
+        held_out = {_spoken(item) for split in ("dev", "test") for item in self.conversations.get(split, [])}
+        train = self.conversations.get("train", [])
+        self.conversations["train"] = [item for item in train if _spoken(item) not in held_out]
+        repeats = len(train) - len(self.conversations["train"])
+        self.losses = Losses({"train dialogs left out because dev or test repeats them": repeats} if repeats else {})
+        self.losses.report(name)
+        datasets: dict[str, Any] = {
+            split: FlairDatapointDataset(list(map(Dialog, found)))
+            for split, found in self.conversations.items()
+            if found
+        }
+        if not datasets:
+            raise InputError(f"{name}: holds no dialog")
+        super().__init__(**datasets, name=name, sample_missing_splits=False)
+
+    @property
+    def items(self) -> list[str]:
+        """The items in the train split, in name order."""
+        return sorted({finding.type for item in self.conversations["train"] for finding in item.findings()})
+
+    @property
+    def has_spans(self) -> bool:
+        return any(turn.entities for item in self.conversations["train"] for turn in item.turns)
+
+
+class CmddCorpus(DialogCorpus):
+    """CMDD (Lin et al., 2019). Without a test folder, its dev folder is the test split and a tenth of train is dev."""
+
+    def __init__(self, path: str | Path) -> None:
+        splits = read_dialog_splits(path)
+        if splits.keys() == {"train", "dev"}:
+            test = {_spoken(item) for item in splits["dev"]}
+            # By a hash of the text, so that a repeated dialog falls on one side.
+            tenth = [item for item in splits["train"] if _is_in_tenth(item) and _spoken(item) not in test]
+            aside = set(map(id, tenth))
+            train = [item for item in splits["train"] if id(item) not in aside]
+            splits = {"train": train, "dev": tenth, "test": splits["dev"]}
+        super().__init__(splits, str(path))
+
+
+class MdcfnpcCorpus(DialogCorpus):
+    """CHIP-MDCFNPC (CHIP 2021), with its four states folded to three."""
+
+
+class MieCorpus(DialogCorpus):
+    """MIE (Zhang et al., 2020): window labels and no spans. Without a train file, its dev file is the train split."""
+
+    def __init__(self, path: str | Path) -> None:
+        splits = read_dialog_splits(path)
+        if "train" not in splits and "dev" in splits:
+            splits["train"] = splits.pop("dev")
+        super().__init__(splits, str(path))
+
+
+def _spoken(conversation: Conversation) -> tuple[str, ...]:
+    return tuple(turn.text for turn in conversation.turns)
+
+
+def _is_in_tenth(conversation: Conversation) -> bool:
+    return crc32("\n".join(_spoken(conversation)).encode(errors="replace")) % 10 == 0

@@ -1,0 +1,84 @@
+"""A tagged dialog as HTML, and the picture of the attention behind its states (Ren et al., Fig. 4)."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from html import escape
+from itertools import groupby
+
+from ..conversations import AttendedToken, Attention, Conversation, Explanation
+from ..records import Document
+from .html import NO_FORMULAS, document_html
+
+_SPEAKER = "padding:2px 12px 2px 0;text-align:left;vertical-align:baseline;white-space:nowrap;opacity:0.65"
+_SPOKEN = "padding:2px 0;text-align:left;vertical-align:baseline;white-space:pre-wrap"
+
+
+def conversation_html(conversation: Conversation) -> str:
+    rows = []
+    for index, turn in enumerate(conversation.turns):
+        entities = [replace(entity, attributes=(entity.state or "",)) for entity in turn.entities]
+        rows.append(_row(index, turn.speaker, document_html(Document(turn.text, entities))))
+    entries = "".join(
+        f"<li><b>{escape(entry.type)}</b>: {escape(entry.state)} (turns {', '.join(map(str, entry.turns))})</li>"
+        for entry in conversation.record
+    )
+    return f'<div class="{NO_FORMULAS}"><table>{"".join(rows)}</table><ul>{entries}</ul></div>'
+
+
+def explanation_html(explanation: Explanation) -> str:
+    pictures = "".join(_picture(attention, explanation.conversation) for attention in explanation.attention)
+    return f'<div class="{NO_FORMULAS}">{pictures or "<p>Nothing was found.</p>"}</div>'
+
+
+def explanations_page(explanations: Iterable[Explanation]) -> str:
+    """A page of its own, which makes no network request."""
+    sections = "".join(
+        f"<h2>Dialog {escape(str(item.conversation.id or number))}</h2>{conversation_html(item.conversation)}"
+        f"{explanation_html(item)}"
+        for number, item in enumerate(explanations, start=1)
+    )
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8"><title>Dialogs</title>'
+        f'<body style="font-family:sans-serif;max-width:60em;margin:2em auto;padding:0 1em">{sections}</body></html>\n'
+    )
+
+
+def _picture(attention: Attention, conversation: Conversation) -> str:
+    shown = {attention.window: "where it comes up"}
+    if attention.later_window is not None and attention.window_weights[attention.later_window]:
+        shown[attention.later_window] = "the later window with the most attention"
+    strongest = max(token.weight for window in shown for token in attention.tokens[window]) or 1
+    heaviest = max(attention.window_weights) or 1
+    cells = "".join(
+        f'<span title="{weight:.0%}" style="display:inline-block;min-width:1.8em;margin:1px;text-align:center;'
+        f'border:{"2px" if window in shown else "1px"} solid gray;{_shade(weight / heaviest)}">{window}</span>'
+        for window, weight in enumerate(attention.window_weights)
+    )
+    parts = [f"<h4>{escape(attention.item)}: {escape(attention.state)}</h4><p>Attention by window: {cells}</p>"]
+    for window, caption in shown.items():
+        rows = []
+        for index, tokens in groupby(attention.tokens[window], key=lambda token: token.turn):
+            turn = conversation.turns[index]
+            rows.append(_row(index, turn.speaker, _heat(turn.text, list(tokens), strongest)))
+        parts.append(f"<p><i>Window {window}, {caption}</i></p><table>{''.join(rows)}</table>")
+    return "".join(parts)
+
+
+def _heat(text: str, tokens: list[AttendedToken], strongest: float) -> str:
+    parts, written = [], None
+    for _, start, end, weight in tokens:
+        # The one token without text is the mark that starts a turn.
+        gap, word = (text[written or start : start], text[start:end]) if end else ("", "▸ ")
+        parts.append(
+            f'{escape(gap)}<span title="{weight:.0%}" style="{_shade(weight / strongest)}">{escape(word)}</span>'
+        )
+        written = end or written
+    return "".join(parts)
+
+
+def _row(index: int, speaker: str, spoken: str) -> str:
+    return f'<tr><td style="{_SPEAKER}">{index} {escape(speaker)}</td><td style="{_SPOKEN}">{spoken}</td></tr>'
+
+
+def _shade(share: float) -> str:
+    return f"background:rgb(255 110 0 / {0.8 * share:.0%})"

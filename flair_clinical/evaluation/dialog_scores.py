@@ -1,0 +1,74 @@
+"""Precision, recall and F1 of dialogs (Ren et al., Tables 2, 3 and 5)."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..conversations import STATES, Conversation
+from ..errors import InputError
+from .scores import Counts
+
+
+@dataclass
+class DialogScores:
+    """A mention is right if its turn, span, item and state are. A dialog is *updated* if two gold mentions of one item
+    differ in state. At dialog level, `record` compares final states, and `labels` all the item-and-state pairs.
+    """
+
+    mentions: Counts = field(default_factory=Counts)
+    updated_mentions: Counts = field(default_factory=Counts)
+    mentions_by_state: dict[str, Counts] = field(default_factory=lambda: dict.fromkeys(STATES, Counts()))
+    spans: Counts = field(default_factory=Counts)
+    items: Counts = field(default_factory=Counts)
+    record: Counts = field(default_factory=Counts)
+    labels: Counts = field(default_factory=Counts)
+
+    def rows(self) -> dict[str, Counts]:
+        """The scores by name, less those of mentions if the gold dialogs have none."""
+        mention_rows = {
+            "mentions": self.mentions,
+            "mentions in updated dialogs": self.updated_mentions,
+            **{f"{state} mentions": counts for state, counts in self.mentions_by_state.items()},
+            "spans alone": self.spans,
+        }
+        dialog_rows = {"dialog items": self.items, "dialog labels": self.labels, "dialog record": self.record}
+        return {**mention_rows, **dialog_rows} if self.mentions.gold else dialog_rows
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: counts.to_dict() for name, counts in self.rows().items()}
+
+
+def score_dialogs(gold: Iterable[Conversation], predicted: Iterable[Conversation]) -> DialogScores:
+    scores = DialogScores()
+    for number, pair in enumerate(zip(gold, predicted, strict=True), start=1):
+        if [turn.text for turn in pair[0].turns] != [turn.text for turn in pair[1].turns]:
+            raise InputError(f"dialog {number} has different turns in the gold and the predicted dialogs")
+        mentions = [_mentions(conversation) for conversation in pair]
+        records = [{(entry.type, entry.state) for entry in conversation.record} for conversation in pair]
+        labels = [
+            record | {(finding.type, finding.state) for finding in conversation.findings()}
+            for conversation, record in zip(pair, records, strict=True)
+        ]
+        scores.mentions += _counts(*mentions)
+        if len(labels[0]) > len(records[0]):
+            scores.updated_mentions += _counts(*mentions)
+        for state in STATES:
+            scores.mentions_by_state[state] += _counts(
+                *([key for key in keys if key[-1] == state] for keys in mentions)
+            )
+        scores.spans += _counts(*([key[:3] for key in keys] for keys in mentions))
+        scores.items += _counts(*([item for item, _ in record] for record in records))
+        scores.record += _counts(*records)
+        scores.labels += _counts(*labels)
+    return scores
+
+
+def _mentions(conversation: Conversation) -> list[tuple[int, int, int, str, str | None]]:
+    turns = enumerate(conversation.turns)
+    return [(index, item.start, item.end, item.type, item.state) for index, turn in turns for item in turn.entities]
+
+
+def _counts(gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> Counts:
+    wanted, found = Counter(gold), Counter(predicted)
+    return Counts((wanted & found).total(), found.total(), wanted.total())

@@ -1,0 +1,113 @@
+"""Choose the reader or the writer for a path of dialogs."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..conversations import Conversation
+from ..errors import InputError, Losses
+from .conll import ConllOptions
+from .dialog_corpora import cmdd_conversation, mdcfnpc_conversation, mie_conversation
+from .dialog_jsonl import conversation_from_json, conversation_json
+from .dispatch import output_format, write_documents
+from .files import files_at, read_text, replacing, suffix_of
+from .json_values import errors_at, field_of, json_lines, parse_json, with_known_keys, write_json_lines
+from .splits import group_by_split, id_in_split, split_named_by
+from .transcripts import parse_transcript
+
+_LINES = (".jsonl", ".ndjson")
+_DIALOG_KEYS = ("turns", "dialogue-content", "dialog_info")
+_ID_KEYS = ("id", "dialog_id")
+
+
+def holds_dialogs(path: Path) -> bool:
+    """Whether a corpus is of dialogs in JSON. A transcript cannot be told from any other text."""
+    files = files_at(path)
+    if lines := [file for file in files if suffix_of(file) in _LINES]:
+        _, first = next(json_lines(lines[0]), (0, None))
+        return isinstance(first, dict) and any(key.strip().lower() in _DIALOG_KEYS for key in first)
+    suffixes = set(map(suffix_of, files))
+    return ".json" in suffixes and not suffixes & {".ann", ".conll"}
+
+
+def read_dialogs(path: str | Path, annotations: bool = True, losses: Losses | None = None) -> list[Conversation]:
+    """Read our JSON Lines, CMDD, MDCFNPC, MIE or a transcript (`.txt`), or a folder of them."""
+    path, own_losses = Path(path), Losses()
+    losses = own_losses if losses is None else losses
+    files = [file for file in files_at(path) if file.name != "ontology.json"]
+    structured = [file for file in files if suffix_of(file) in (".json", *_LINES)]
+    transcripts = [file for file in files if suffix_of(file) == ".txt"]
+    if not (structured or transcripts):
+        raise InputError(f"{path}: expected a .jsonl or .json file of dialogs, a .txt transcript, or a folder of them")
+    if structured:
+        losses["text files passed over"] += len(transcripts)
+    conversations = []
+    for file in structured or transcripts:
+        name = file.relative_to(path if path.is_dir() else path.parent).with_suffix("")
+        split = path.is_dir() and next(filter(None, map(split_named_by, reversed(name.parts))), None)
+        for conversation in _read_file(file, name.as_posix(), annotations, losses):
+            conversation.id = id_in_split(conversation, split) if split else conversation.id
+            conversations.append(
+                conversation if annotations else Conversation(conversation.blank().turns, conversation.id)
+            )
+    own_losses.report(path)
+    return conversations
+
+
+def read_dialog_splits(path: str | Path) -> dict[str, list[Conversation]]:
+    losses = Losses()
+    splits = group_by_split(read_dialogs(path, losses=losses), losses)
+    losses.report(path)
+    return splits
+
+
+def write_dialogs(
+    conversations: Iterable[Conversation], path: str | Path, conll: ConllOptions | None = None, partial: bool = False
+) -> Losses:
+    """Write `.jsonl`, or transcripts as BRAT or CoNLL. Log and return what the format cannot hold."""
+    conversations, losses = list(conversations), Losses()
+    if output_format(Path(path), conll or ConllOptions()) == "jsonl":
+        with replacing(Path(f"{path}.partial" if partial else path)) as draft:
+            write_json_lines(map(conversation_json, conversations), draft)
+        return losses
+    losses["dialogs whose window labels or stated record only JSON Lines can hold"] += sum(
+        bool(conversation.windows or conversation.stated_record) for conversation in conversations
+    )
+    documents = (conversation.as_document() for conversation in conversations)
+    return Losses(write_documents(documents, path, conll, partial) + losses.report(path))
+
+
+def _read_file(file: Path, name: str, annotations: bool, losses: Losses) -> Iterator[Conversation]:
+    if suffix_of(file) == ".txt":
+        text = read_text(file)
+        with errors_at(str(file)):
+            conversation = parse_transcript(text, losses)
+        conversation.id = name
+        yield conversation
+    elif suffix_of(file) in _LINES:
+        for number, value in json_lines(file):
+            yield _conversation(value, f"{file}, line {number}", str(number), annotations, losses)
+    elif isinstance(content := parse_json(read_text(file), file), list):
+        for number, value in enumerate(content, start=1):
+            yield _conversation(value, str(file), f"{name}-{number}", annotations, losses)
+    else:
+        yield _conversation(content, str(file), name, annotations, losses)
+
+
+def _conversation(value: Any, place: str, default_id: str, annotations: bool, losses: Losses) -> Conversation:
+    record = with_known_keys(value, (*_DIALOG_KEYS, *_ID_KEYS)) if isinstance(value, dict) else {}
+    with errors_at(place):
+        dialog_id = field_of(record, "id" if "id" in record else "dialog_id", str | int | float, default_id)
+    with errors_at(f"{place}, dialog {dialog_id}"):
+        if isinstance(value, list):
+            conversation = mie_conversation(value)
+        elif "dialogue-content" in record:
+            conversation = cmdd_conversation(record, losses if annotations else Losses())
+        elif "dialog_info" in record:
+            conversation = mdcfnpc_conversation(record)
+        elif "turns" in record:
+            conversation = conversation_from_json(record, annotations)
+        else:
+            raise InputError('expected a dialog such as {"turns": [{"speaker": "doctor", "text": "..."}]}')
+    conversation.id = dialog_id
+    return conversation

@@ -1,0 +1,71 @@
+"""Group sequences by length, so that little of a padded batch is padding."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+_BATCH_TOKENS = 4096
+
+
+def batches_by_length(
+    lengths: Sequence[int], most_sequences: int | None = None, tokens: int = _BATCH_TOKENS, spread: float = torch.inf
+) -> Iterator[list[int]]:
+    """Yield indices of sequences that fill `tokens` once padded, the longest at most `spread` times the shortest."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        is_full = (len(batch) + 1) * lengths[index] > tokens or len(batch) == most_sequences
+        if batch and (is_full or lengths[index] > spread * lengths[batch[0]]):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+class Group(NamedTuple):
+    """The `rows` (tokens, sequences) of some sequences' tokens; padding repeats each one's last row."""
+
+    sequences: list[int]
+    rows: Tensor
+    lengths: Tensor
+
+    @property
+    def is_token(self) -> Tensor:
+        return torch.arange(len(self.rows), device=self.rows.device)[:, None] < self.lengths
+
+    def pad(self, flat: Tensor) -> Tensor:
+        """Map (all tokens, ...) to (tokens, sequences, ...)."""
+        return flat.index_select(0, self.rows.flatten()).unflatten(0, self.rows.shape)
+
+
+class LengthGroups:
+    """Sequences that are not empty and lie end to end in one flat tensor, as padded groups of like length."""
+
+    def __init__(self, lengths: Sequence[int], device: torch.device, spread: float = 1.7, shortest: int = 16) -> None:
+        all_lengths = torch.tensor(lengths, dtype=torch.long)
+        firsts = all_lengths.cumsum(0) - all_lengths
+        padded_places, padded_size = torch.empty(sum(lengths), dtype=torch.long), 0
+        self.groups = []
+        # Below `shortest` tokens, padding costs less than another group does.
+        for sequences in batches_by_length([max(length, shortest) for length in lengths], spread=spread):
+            own = all_lengths[sequences]
+            steps = torch.arange(max(lengths[index] for index in sequences))[:, None]
+            rows = firsts[sequences] + torch.minimum(steps, own - 1)
+            padded_places[rows[steps < own]] = padded_size + (steps < own).flatten().nonzero()[:, 0]
+            padded_size += rows.numel()
+            self.groups.append(Group(sequences, rows.to(device), own.to(device)))
+        self._padded_places = padded_places.to(device)
+        self._sequence_places = torch.tensor([i for group in self.groups for i in group.sequences]).argsort().to(device)
+
+    def __iter__(self) -> Iterator[Group]:
+        return iter(self.groups)
+
+    def join_tokens(self, padded: Sequence[Tensor]) -> Tensor:
+        """Map each group's (tokens, sequences, ...) to (all tokens, ...)."""
+        return torch.cat([part.flatten(0, 1) for part in padded]).index_select(0, self._padded_places)
+
+    def join_sequences(self, parts: Sequence[Tensor]) -> Tensor:
+        """Map each group's (sequences, ...) to (all sequences, ...)."""
+        return torch.cat(list(parts)).index_select(0, self._sequence_places)

@@ -1,0 +1,40 @@
+"""Attention that knows how each query stands to each key."""
+
+import torch
+from torch import Tensor, nn
+
+# Biases must reach several units to single out a turn, in the steps that other weights need to reach a fraction.
+_BIAS_SCALE = 5.0
+
+
+class RelativeAttention(nn.Module):
+    """A residual block of attention and a feed-forward layer. Each head learns a bias for each kind of relation."""
+
+    def __init__(self, size: int, first_biases: Tensor, heads: int = 4, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, size))
+        self.key_and_value = nn.Linear(size, 2 * size)
+        # Heads start with different reaches.
+        self.biases = nn.Parameter(first_biases[:, None] * torch.linspace(0.25, 1.5, heads) / _BIAS_SCALE)
+        self.output = nn.Sequential(nn.Linear(size, size), nn.Dropout(dropout))
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(size), nn.Linear(size, 2 * size), nn.GELU(), nn.Linear(2 * size, size), nn.Dropout(dropout)
+        )
+
+    def forward(self, queries: Tensor, keys: Tensor, relations: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        """Update queries (all queries, size) from keys (all keys, size), within each dialog.
+
+        `relations` holds each dialog's (queries, keys) relation numbers; the weights, averaged over heads, match them.
+        """
+        all_asked = self.query(queries).unflatten(1, (self.heads, -1)).split([len(own) for own in relations])
+        all_offered = self.key_and_value(keys).unflatten(1, (self.heads, -1)).split([own.shape[1] for own in relations])
+        answers, weights = [], []
+        for asked, offered, own in zip(all_asked, all_offered, relations, strict=True):
+            key, value = offered.transpose(0, 1).chunk(2, dim=-1)
+            bias = (_BIAS_SCALE * self.biases.T).gather(1, own.flatten().expand(self.heads, -1)).unflatten(1, own.shape)
+            shares = (asked.transpose(0, 1) @ key.transpose(1, 2) / key.shape[-1] ** 0.5 + bias).softmax(-1)
+            answers.append((shares @ value).transpose(0, 1).flatten(1))
+            weights.append(shares.detach().mean(0))
+        queries = queries + self.output(torch.cat(answers))
+        return queries + self.feed_forward(queries), weights

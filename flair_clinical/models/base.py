@@ -1,0 +1,94 @@
+"""What our taggers have in common, and what `train` asks of them."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import flair
+import torch
+from flair.data import DT
+from more_itertools import sliced
+from torch import Tensor
+
+from ..embeddings.storage import embedding_from_params
+from ..errors import InputError, Losses
+from ..evaluation import Counts
+from ..tokenization import Tokenizer
+from .stored import StoredClassifier
+
+_Model = TypeVar("_Model", bound="ClinicalModel[Any]")
+
+
+class ClinicalModel(StoredClassifier[DT]):
+    config: Any
+
+    def __init__(self, tokenizer: Tokenizer | None) -> None:
+        super().__init__()
+        # Not `tokenizer`, a name that Flair's next trainer overwrites.
+        self.text_tokenizer = tokenizer or Tokenizer()
+        self._unlearned: Losses | None = Losses()
+
+    @abstractmethod
+    def training_view(self, point: DT) -> tuple[object, list[Any]]:
+        """What the model reads of a data point, and the gold labels that it can learn from it."""
+
+    @abstractmethod
+    def selection_counts(self, points: Sequence[DT]) -> Counts:
+        """The counts whose F1 chooses the best epoch."""
+
+    def parts_trained_apart(self: _Model) -> dict[str, _Model]:
+        """Models, by name, with this one's very layers: to train each of them is to train this one."""
+        return {"training": self}
+
+    def trainable_weights(self) -> dict[str, Tensor]:
+        return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
+
+    def train(self: _Model, mode: bool = True) -> _Model:
+        # Trainers leave training mode after each epoch, so the first time, the count is of the whole corpus.
+        if not mode and self._unlearned:
+            self._unlearned.report("training")
+            self._unlearned = None
+        return super().train(mode)
+
+    def _losses_now(self) -> Losses:
+        """Where to count gold labels that cannot be learned; the count is kept only during the first epoch."""
+        return self._unlearned if self.training and self._unlearned is not None else Losses()
+
+    @contextmanager
+    def _predicting(self) -> Iterator[None]:
+        was_training = self.training
+        if was_training:
+            super().train(False)
+        try:
+            with torch.no_grad():
+                yield
+        finally:
+            if was_training:
+                super().train(True)
+
+    def _data_points(self, given: Any, kind: type[DT], wants_all_probabilities: bool) -> list[DT]:
+        """Check the arguments of `predict`."""
+        if wants_all_probabilities:
+            raise InputError("this tagger scores the entities that it finds, and has no scores for all classes")
+        points: list[Any] = [given] if isinstance(given, kind | str) else list(given)
+        if strangers := [type(point).__name__ for point in points if not isinstance(point, kind)]:
+            raise TypeError(
+                f"predict takes a {kind.__name__} or a list of them, got {strangers[0]}; tag takes plain values"
+            )
+        return points
+
+    def _loss_in_parts(self, points: list[DT], size: int) -> tuple[Tensor, int]:
+        with self._predicting():
+            losses, counts = zip(*map(self.forward_loss, [*sliced(points, size)] or [[]]), strict=True)
+        return torch.stack(losses).sum(), sum(counts)
+
+    @staticmethod
+    def _no_loss() -> tuple[Tensor, int]:
+        return torch.zeros((), device=flair.device, requires_grad=True), 0
+
+    @classmethod
+    def _init_model_with_state_dict(cls: type[_Model], state: dict[str, Any], **kwargs: Any) -> _Model:
+        embeddings = [embedding_from_params(params) for params in state["embeddings"]]
+        tokenizer = Tokenizer.from_params(state["tokenizer"])
+        return super()._init_model_with_state_dict(state, embeddings=embeddings, tokenizer=tokenizer, **kwargs)

@@ -1,0 +1,68 @@
+"""The window encoder, which also encodes each label's text (CLINER, eq. 1)."""
+
+from collections.abc import Sequence
+
+import torch
+from flair.embeddings import TokenEmbeddings
+from torch import Tensor, nn
+
+from ...conversations import STATES
+from ...embeddings import EmbeddingStack, with_word_dropout
+from ...layers import BiLSTM, DilatedConvolutions, IdenticalTokenMemory
+from ...tokenization import Tokenizer
+from .batch import DialogBatch, Passages
+from .config import DialogConfig
+
+# Kinds 0 to 3 are the two sides' words and marks. A state has a kind of its own, because an embedding may not know
+# the English word for it.
+_ITEM_WORD, _FIRST_STATE_WORD = 4, 5
+_KIND_SIZE = 16
+
+
+class WindowEncoder(nn.Module):
+    def __init__(self, embeddings: Sequence[TokenEmbeddings], config: DialogConfig, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self.word_dropout = config.word_dropout
+        self.text_tokenizer = tokenizer
+        self.embeddings = EmbeddingStack(embeddings)
+        self.kinds = nn.Embedding(_FIRST_STATE_WORD + len(STATES), _KIND_SIZE)
+        size = _KIND_SIZE + sum(part.embedding_length for part in embeddings)
+        self.lstm = self.convolutions = None
+        if config.encoder == "lstm":
+            self.lstm = BiLSTM(size, config.hidden_size // 2, config.layers, config.dropout)
+        else:
+            self.projection = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(size, config.hidden_size))
+        if config.encoder == "convolutions":
+            self.convolutions = DilatedConvolutions(config.hidden_size, config.layers)
+        self.norm = nn.LayerNorm(config.hidden_size)
+        # At full scale, a wide state's product with itself would drown all others in the memory's softmax.
+        nn.init.constant_(self.norm.weight, min(1.0, (128 / config.hidden_size) ** 0.5))
+        self.memory = IdenticalTokenMemory(config.own_share) if config.memory else None
+
+    def forward(self, batch: DialogBatch) -> Tensor:
+        """Return (all tokens, hidden)."""
+        states = self._encode(batch.passages)
+        return states if self.memory is None else self.memory(states, batch.identities())
+
+    def labels(self, labels: Sequence[tuple[str, str]]) -> Tensor:
+        """Return (labels, hidden): the mean state of each item's name followed by its state's."""
+        words, kinds = [], []
+        for item, state in labels:
+            name = [item[start:end] for start, end in self.text_tokenizer(item)]
+            words.append([*name, state])
+            kinds += [*[_ITEM_WORD] * len(name), _FIRST_STATE_WORD + STATES.index(state)]
+        passages = Passages(words, torch.tensor(kinds), list(map(len, words)))
+        states = self._encode(passages)
+        means = [
+            (group.pad(states) * group.is_token[..., None]).sum(0) / group.lengths[:, None] for group in passages.groups
+        ]
+        return passages.groups.join_sequences(means)
+
+    def _encode(self, passages: Passages) -> Tensor:
+        parts = with_word_dropout(self.embeddings.flat(passages.tokens), self.word_dropout * self.training)
+        states = torch.cat([*parts, self.kinds(passages.kinds)], dim=-1)
+        if self.lstm is not None:
+            groups = passages.groups
+            return self.norm(groups.join_tokens([self.lstm(group.pad(states), group.lengths) for group in groups]))
+        states = self.projection(states)
+        return self.norm(states if self.convolutions is None else self.convolutions(states, passages.owners))

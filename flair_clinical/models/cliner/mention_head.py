@@ -1,0 +1,140 @@
+"""Our predictor: spans first, then an item for each, then a state from the whole dialog's words and mentions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from ...conversations import STATES
+from ...layers import CrfBank, LengthGroups, RelativeAttention
+from ...tokenization import Mention
+from .batch import DialogBatch, Found
+from .config import DialogConfig
+from .encoder import WindowEncoder
+
+# Turns further apart than this all count as this far.
+_REACH = 8
+_DISTANCES = torch.arange(-_REACH, _REACH + 1).abs().float()
+_NEARER_FIRST = -0.5 * (_DISTANCES + 4 * (_DISTANCES == _REACH))
+
+
+class _Spans(NamedTuple):
+    """Ranges (mentions,) of a batch's tokens, in order, and how many of them each dialog has."""
+
+    firsts: Tensor
+    stops: Tensor
+    counts: list[int]
+
+
+class MentionHead(nn.Module):
+    def __init__(self, items: Sequence[str], config: DialogConfig) -> None:
+        super().__init__()
+        size = config.hidden_size
+        self.items = list(items)
+        self.threshold = config.threshold
+        # Tags are learned token by token, which is as accurate here and much faster; the CRF only keeps them valid.
+        self.crf = CrfBank(types=1).requires_grad_(False)
+        self.tags = nn.Linear(size, self.crf.tags)
+        self.item = nn.Linear(3 * size, len(items))
+        self.mention = nn.Sequential(nn.Linear(3 * size, size), nn.GELU(), nn.Dropout(config.dropout))
+        self.item_vectors = nn.Embedding(len(items), size)
+        nn.init.normal_(self.item_vectors.weight, std=0.1)
+        self.read_words = RelativeAttention(size, _NEARER_FIRST.repeat(4), dropout=config.dropout / 2)
+        same_item_first = torch.cat([_NEARER_FIRST, _NEARER_FIRST / 4 + 2])
+        self.read_mentions = nn.ModuleList(
+            RelativeAttention(size, same_item_first, dropout=config.dropout / 2) for _ in range(2)
+        )
+        self.state = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, len(STATES)))
+
+    def loss(self, batch: DialogBatch, encoder: WindowEncoder) -> Tensor:
+        states = encoder(batch)
+        mentions = [mention for dialog in batch.dialogs for mention in dialog.mentions]
+        spans = _spans_of(batch, [dialog.mentions for dialog in batch.dialogs])
+        rows = ((0, 0, first, stop) for first, stop in zip(spans.firsts.tolist(), spans.stops.tolist(), strict=True))
+        tags = self.crf.tags_of(rows, len(states), 1).flatten().to(states.device)
+        loss = cross_entropy(self.tags(states), tags, reduction="sum")
+        if not mentions:
+            return loss
+        items = tags.new_tensor([self.items.index(mention.item) for mention in mentions])
+        gold_states = tags.new_tensor([STATES.index(mention.state) for mention in mentions])
+        features = _features(states, spans)
+        loss = loss + cross_entropy(self.item(features), items, reduction="sum")
+        # Asking for the state after every step makes each step learn to read it.
+        steps, _ = self._read(batch, states, spans, features, items)
+        return loss + sum(cross_entropy(self.state(step), gold_states, reduction="sum") for step in steps) / 2
+
+    def decode(self, batches: Iterable[DialogBatch], encoder: WindowEncoder) -> Iterator[Found]:
+        for batch in batches:
+            states = encoder(batch)
+            spans, span_scores = self._find_spans(batch, states)
+            features = _features(states, spans)
+            item_scores, items = self.item(features).softmax(-1).max(-1)
+            state_scores, found_states = (
+                self.state(self._read(batch, states, spans, features, items)[0][-1]).softmax(-1).max(-1)
+            )
+            scores = (span_scores * item_scores * state_scores).tolist()
+            rows = zip(torch.stack([spans.firsts, spans.stops, items, found_states], 1).tolist(), scores, strict=True)
+            for shift, count in zip(batch.firsts, spans.counts, strict=True):
+                mentions = [
+                    Mention(first - shift, stop - shift, self.items[item], STATES[state], score)
+                    for (first, stop, item, state), score in (next(rows) for _ in range(count))
+                ]
+                yield Found([mention for mention in mentions if mention.score >= self.threshold], [])
+
+    def attention(self, batch: DialogBatch, encoder: WindowEncoder, asked: Sequence[Mention]) -> tuple[Tensor, Tensor]:
+        """For a batch of one dialog, the weights (asked, tokens) and (asked, windows) behind some of its findings."""
+        states, spans = encoder(batch), _spans_of(batch, [asked])
+        items = spans.firsts.new_tensor([self.items.index(mention.item) for mention in asked])
+        _, (tokens,) = self._read(batch, states, spans, _features(states, spans), items)
+        return tokens, tokens.new_zeros(len(asked), len(batch.dialogs[0].windows)).index_add(1, batch.windows, tokens)
+
+    def _find_spans(self, batch: DialogBatch, states: Tensor) -> tuple[_Spans, Tensor]:
+        emissions = self.tags(states).log_softmax(-1)
+        # No mention includes a speaker's mark, so none runs from one turn into the next.
+        emissions[:, 1:].masked_fill_(batch.is_mark[:, None], -1e4)
+        parts, scores = [], []
+        for group in LengthGroups(batch.piece_lengths, states.device, spread=3):
+            entities, probabilities = self.crf.decode(group.pad(emissions)[:, :, None], group.lengths)
+            parts.append(group.rows[0, entities[:, 0], None] + entities[:, 2:])
+            scores.append(probabilities)
+        edges = torch.cat(parts)
+        order = edges[:, 0].argsort()
+        firsts, stops = edges[order].T.contiguous()
+        counts = torch.searchsorted(firsts, firsts.new_tensor([*batch.firsts, len(states)])).diff().tolist()
+        return _Spans(firsts, stops, counts), torch.cat(scores)[order]
+
+    def _read(
+        self, batch: DialogBatch, states: Tensor, spans: _Spans, features: Tensor, items: Tensor
+    ) -> tuple[list[Tensor], list[Tensor]]:
+        """Mention vectors (mentions, size) after each step, and each dialog's attention (mentions, tokens)."""
+        places = torch.stack([batch.turns, batch.windows, batch.is_doctor], dim=1)
+        to_words, to_mentions = [], []
+        for words, own, own_items in zip(
+            places.split(batch.sizes), places[spans.firsts].split(spans.counts), items.split(spans.counts), strict=True
+        ):
+            same_window = own[:, 1, None] == words[:, 1]
+            to_words.append(_distance(own, words) + len(_DISTANCES) * (2 * same_window + words[:, 2]))
+            to_mentions.append(_distance(own, own) + len(_DISTANCES) * (own_items[:, None] == own_items))
+        vectors, weights = self.read_words(self.mention(features) + self.item_vectors(items), states, to_words)
+        steps = [vectors]
+        for layer in self.read_mentions:
+            steps.append(layer(steps[-1], steps[-1], to_mentions)[0])
+        return steps, weights
+
+
+def _spans_of(batch: DialogBatch, by_dialog: Sequence[Sequence[Mention]]) -> _Spans:
+    edges = [(shift + m.first, shift + m.stop) for shift, own in zip(batch.firsts, by_dialog, strict=True) for m in own]
+    firsts, stops = batch.turns.new_tensor(edges).view(-1, 2).unbind(1)
+    return _Spans(firsts, stops, list(map(len, by_dialog)))
+
+
+def _features(states: Tensor, spans: _Spans) -> Tensor:
+    """Return (mentions, 3 * hidden): the states of a span's first, middle and last tokens."""
+    rows = torch.stack([spans.firsts, (spans.firsts + spans.stops) // 2, spans.stops - 1], dim=1)
+    return nn.functional.embedding(rows, states).flatten(1)
+
+
+def _distance(queries: Tensor, keys: Tensor) -> Tensor:
+    return (keys[:, 0] - queries[:, 0, None]).clamp(-_REACH, _REACH) + _REACH

@@ -1,0 +1,175 @@
+"""The dialog tagger: an encoder, a head, and the way from conversations to them and back."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import flair
+from flair.embeddings import TokenEmbeddings
+from flair.training_utils import EmbeddingStorageMode
+from more_itertools import constrained_batches
+from torch import Tensor
+from tqdm.auto import tqdm
+
+from ...conversations import Conversation, Explanation, Turn, WindowLabels
+from ...datasets.dialog import LABEL_TYPE, Dialog, as_conversation
+from ...embeddings import flattened
+from ...embeddings.storage import embedding_params
+from ...errors import InputError, Losses
+from ...evaluation import Counts, score_dialogs
+from ...records import Entity
+from ...tokenization import DialogTokens, Tokenizer, dialog_tokens
+from ..base import ClinicalModel
+from .batch import DialogBatch, Found
+from .config import DialogConfig
+from .encoder import WindowEncoder
+from .explain import attention_behind
+from .label_head import LabelHead
+from .mention_head import MentionHead
+
+_TOKENS_AT_ONCE = 32_768
+DialogLike = Dialog | Conversation | Sequence[Turn | tuple[str, str]]
+
+
+class ClinerDialogTagger(ClinicalModel[Dialog]):
+    """Finds the mentions of `items` in a dialog, each with a state that is settled over the whole dialog."""
+
+    def __init__(
+        self,
+        embeddings: TokenEmbeddings | Sequence[TokenEmbeddings],
+        items: Sequence[str],
+        config: DialogConfig | None = None,
+        tokenizer: Tokenizer | None = None,
+    ) -> None:
+        super().__init__(tokenizer)
+        self.config = config or DialogConfig()
+        if isinstance(items, str) or not items:
+            raise InputError("a dialog tagger needs a list of at least one item")
+        self.items = list(dict.fromkeys(items))
+        self.encoder = WindowEncoder(flattened(embeddings), self.config, self.text_tokenizer)
+        self.head = (MentionHead if self.config.head == "mentions" else LabelHead)(self.items, self.config)
+        self.to(flair.device).eval()
+
+    @property
+    def label_type(self) -> str:
+        return LABEL_TYPE
+
+    def tag(self, dialogs: Dialog | Conversation | Iterable[DialogLike]) -> list[Conversation]:
+        """Return a new, tagged conversation for each dialog, in order."""
+        given = [dialogs] if isinstance(dialogs, Dialog | Conversation) else dialogs
+        blanks = [self._blank(as_conversation(dialog, name=index)) for index, dialog in enumerate(given)]
+        with self._predicting():
+            for conversation, tokens, found in self._find(blanks):
+                self._write(found, tokens, conversation)
+        return blanks
+
+    def predict(
+        self,
+        sentences: Dialog | list[Dialog],
+        mini_batch_size: int | None = None,
+        return_probabilities_for_all_classes: bool = False,
+        verbose: bool = False,
+        label_name: str | None = None,
+        return_loss: bool = False,
+        embedding_storage_mode: EmbeddingStorageMode = "none",
+    ) -> tuple[Tensor, int] | None:
+        """Give each dialog its mentions and its record, in place of any that it had under `label_name`."""
+        dialogs = self._data_points(sentences, Dialog, return_probabilities_for_all_classes)
+        loss = self._loss_in_parts(dialogs, 4) if return_loss else None
+        for dialog, conversation in zip(dialogs, self.tag(tqdm(dialogs, disable=not verbose)), strict=True):
+            dialog.annotate(label_name or self.label_type, conversation)
+        return loss
+
+    def explain(self, dialog: DialogLike, item: str | None = None) -> Explanation:
+        """Tag a dialog, and show what was attended to where each item of its record, or just `item`, first came up."""
+        conversation = self._blank(as_conversation(dialog))
+        with self._predicting():
+            for _, tokens, found in self._find([conversation]):
+                self._write(found, tokens, conversation)
+                entries = [entry for entry in conversation.record if item in (None, entry.type)]
+                return Explanation(conversation, attention_behind(entries, tokens, found, self.encoder, self.head))
+        return Explanation(conversation, [])
+
+    def forward_loss(self, data_points: list[Dialog]) -> tuple[Tensor, int]:
+        """The loss summed over the dialogs, and their token count."""
+        dialogs = [tokens for point in data_points if (tokens := self._gold_tokens(point.conversation)).words]
+        if not dialogs:
+            return self._no_loss()
+        return self.head.loss(DialogBatch(dialogs), self.encoder), sum(len(dialog.words) for dialog in dialogs)
+
+    def training_view(self, point: Dialog) -> tuple[object, list[Any]]:
+        known = [finding for finding in point.conversation.findings() if finding.type in self.items]
+        return point.turns, known
+
+    def selection_counts(self, points: Sequence[Dialog]) -> Counts:
+        scores = score_dialogs([point.conversation for point in points], self.tag(points))
+        return scores.mentions if scores.mentions.gold and self.config.head != "windows" else scores.labels
+
+    def _blank(self, conversation: Conversation) -> Conversation:
+        """Given windows may overlap, which only a model without spans can use."""
+        blank = conversation.blank()
+        blank.windows = (blank.windows or []) if self.config.head == "windows" else None
+        return blank
+
+    def _find(self, conversations: list[Conversation]) -> Iterator[tuple[Conversation, DialogTokens, Found]]:
+        """Dialogs without turns are passed over."""
+        spoken = [conversation for conversation in conversations if conversation.turns]
+        all_tokens = (
+            dialog_tokens(replace(item, windows=item.windows or None), self.text_tokenizer, Losses()) for item in spoken
+        )
+        waiting: list[DialogTokens] = []
+
+        def batches() -> Iterator[DialogBatch]:
+            for dialogs in constrained_batches(
+                all_tokens, _TOKENS_AT_ONCE, get_len=lambda d: len(d.words), strict=False
+            ):
+                waiting.extend(dialogs)
+                yield DialogBatch(dialogs)
+
+        for conversation, found in zip(spoken, self.head.decode(batches(), self.encoder), strict=False):
+            yield conversation, waiting.pop(0), found
+
+    def _write(self, found: Found, tokens: DialogTokens, conversation: Conversation) -> None:
+        firsts = [piece.first for piece in tokens.pieces]
+
+        def turn_at(token: int) -> int:
+            return tokens.pieces[bisect_right(firsts, token) - 1].turn
+
+        for first, stop, item, state, score in found.mentions:
+            turn, start, end = conversation.turns[turn_at(first)], tokens.offsets[first][0], tokens.offsets[stop - 1][1]
+            turn.entities.append(Entity(start, end, turn.text[start:end], item, round(score, 4), state=state))
+        if conversation.windows is not None:
+            conversation.windows = [
+                WindowLabels(range(turn_at(window[0]), turn_at(window[-1]) + 1), tuple(labels))
+                for window, labels in zip(tokens.windows, found.labels, strict=True)
+            ]
+
+    def _gold_tokens(self, conversation: Conversation) -> DialogTokens:
+        has_spans = any(turn.entities for turn in conversation.turns)
+        if conversation.windows and not has_spans and self.config.head == "mentions":
+            raise InputError(f"dialog {conversation.id} has window labels and no spans; train with head='windows'")
+        losses = self._losses_now()
+        tokens = dialog_tokens(
+            replace(conversation, windows=None) if has_spans else conversation, self.text_tokenizer, losses
+        )
+        known = set(self.items)
+        losses["labels left out because the model lacks their item"] += sum(
+            finding.type not in known for finding in conversation.findings()
+        )
+        tokens.mentions = [mention for mention in tokens.mentions if mention.item in known]
+        tokens.labels = [{label for label in labels if label[0] in known} for labels in tokens.labels]
+        return tokens
+
+    def _get_state_dict(self) -> dict[str, Any]:
+        return {
+            "config": vars(self.config),
+            "items": self.items,
+            "tokenizer": self.text_tokenizer.to_params(),
+            "embeddings": list(map(embedding_params, self.encoder.embeddings.parts)),
+            "state_dict": self.state_dict(),
+        }
+
+    @classmethod
+    def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> "ClinerDialogTagger":
+        return super()._init_model_with_state_dict(state, items=state["items"], config=DialogConfig(**state["config"]))

@@ -1,0 +1,19 @@
+"""Skip-gram vectors from the dialog corpora, in place of the paper's, which came from an online health community."""
+
+from pathlib import Path
+
+import flair_clinical as fc
+from flair_clinical.embeddings import VectorTable, train_word_vectors
+from flair_clinical.formats.files import replacing
+
+
+def skip_gram_vectors(data: Path, corpus: fc.CmddCorpus, size: int, folder: Path) -> VectorTable:
+    """Of CMDD, only the train split is read."""
+    path = folder / f"skip-gram-{size}.kv"
+    if not path.exists():
+        others = [fc.read_dialogs(data / "dialogs" / name, annotations=False) for name in ("mdcfnpc", "mie")]
+        conversations = [*others[0], *others[1], *corpus.conversations["train"]]
+        texts = [" ".join(turn.text for turn in conversation.turns) for conversation in conversations]
+        with replacing(path) as draft:
+            train_word_vectors(texts, size, epochs=5).save(str(draft), separately=[])
+    return VectorTable.read(path)

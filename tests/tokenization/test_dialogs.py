@@ -1,0 +1,36 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from flair_clinical import Conversation, Tokenizer, Turn
+from flair_clinical.errors import Losses
+from flair_clinical.tokenization import MAX_WINDOW_TOKENS, dialog_tokens
+from tests.dialog_samples import turn
+from tests.samples import awkward_texts
+
+TOKENIZER = Tokenizer()
+turns = st.builds(Turn, st.sampled_from(["doctor", "患者", "Madre"]), awkward_texts | st.just("咳嗽，" * 120))
+
+
+def test_a_window_is_the_doctors_run_and_the_others_that_follow():
+    speakers = ["patient", "doctor", "doctor", "patient", "Madre", "doctor"]
+    dialog = dialog_tokens(Conversation([Turn(speaker, "hola") for speaker in speakers]), TOKENIZER, Losses())
+    assert [piece.window for piece in dialog.pieces] == [0, 1, 1, 1, 1, 2]
+
+
+@given(st.lists(turns, max_size=8))
+def test_no_turn_and_no_token_is_lost(turns):
+    dialog = dialog_tokens(Conversation(turns), TOKENIZER, Losses())
+    kept = {index: [] for index in sorted({piece.turn for piece in dialog.pieces})}
+    for piece in dialog.pieces:
+        kept[piece.turn] += dialog.offsets[piece.first + 1 : piece.stop]
+    assert list(kept.values()) == [TOKENIZER(turn.text) for turn in turns]
+    assert [token for window in dialog.windows for token in window] == list(range(len(dialog.words)))
+    assert all(0 < len(window) <= MAX_WINDOW_TOKENS + 1 for window in dialog.windows)
+
+
+def test_chinese_is_cut_into_characters_and_overlapping_mentions_are_counted():
+    losses = Losses()
+    conversation = Conversation([turn("患者", "有点[A_negative 发[B_positive 烧]]38.5度")])
+    dialog = dialog_tokens(conversation, TOKENIZER, losses)
+    assert dialog.words[1:] == ["有", "点", "发", "烧", "38", ".", "5", "度"]
+    assert (dialog.mentions, dialog.labels, losses.total()) == ([(3, 5, "A", "negative", 1)], [{("A", "negative")}], 1)
