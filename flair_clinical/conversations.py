@@ -9,6 +9,8 @@ from .records import Document, Entity
 from .speakers import role_of
 
 POSITIVE, NEGATIVE, UNKNOWN = STATES = ("positive", "negative", "unknown")
+# The item of a mention that was not normalised, as CHIP-MDCFNPC calls it. It stays out of the record.
+UNNAMED = "undefined"
 
 
 @dataclass(slots=True)
@@ -68,6 +70,7 @@ class Conversation:
         by_item = defaultdict(list)
         for finding in self.findings():
             by_item[finding.type].append(finding)
+        by_item.pop(UNNAMED, None)
         record = []
         for item, findings in by_item.items():
             votes = [finding.state for finding in reversed(findings) if finding.state != UNKNOWN]

@@ -23,10 +23,14 @@ def test_the_record_settles_each_item_once(states, final, turns):
 @pytest.mark.parametrize(
     ("role", "speakers"),
     [
-        ("doctor", ["doctor", "MÉDICO", "Me\u0301dica", "Dra. Rojas", "医生"]),
+        ("doctor", ["doctor", "MÉDICO", "Me\u0301dica", "Dra. Rojas", "El médico", "医生", "张医生", "主治医师"]),
         ("patient", ["Patient", " paciente ", "患者"]),
-        ("other", ["Madre", "Padre", "Drago", "家长", ""]),
+        ("other", ["Madre", "Padre", "Drago", "患儿家长", ""]),
     ],
 )
 def test_speakers_own_words_give_their_roles(role, speakers):
     assert {Turn(speaker, "").role for speaker in speakers} == {role}
+
+
+def test_mentions_without_a_name_stay_out_of_the_record():
+    assert Conversation([turn("doctor", "[undefined_positive algo]")]).record == []

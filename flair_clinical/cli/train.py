@@ -41,6 +41,10 @@ def train(
     if is_dialogs and (fold or mode):
         raise InputError(f"{corpus}: holds dialogs, and --fold and --mode are for texts")
     splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus)
+    if fold and (
+        absent := parent_types.keys() - {e.type for part in splits.values() for d in part for e in d.entities}
+    ):
+        raise InputError(f"{corpus}: has no type {min(absent)} to fold; mind its letter case")
     import_flair()
     from .. import training
     from ..datasets import DialogCorpus, DocumentCorpus

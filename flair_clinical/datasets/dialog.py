@@ -85,6 +85,13 @@ class Dialog(_Point):
     def labels(self) -> list[Label]:
         return self.get_labels()
 
+    def annotation(self, label_type: str) -> Conversation:
+        """The turns with the mentions under another label name, such as the one given to `predict`."""
+        return self._layers.get(label_type) or self.conversation.blank()
+
+    def has_label(self, typename: str) -> bool:
+        return bool(self.get_labels(typename))
+
     def annotate(self, label_type: str, conversation: Conversation) -> None:
         self._layers[label_type] = conversation
 

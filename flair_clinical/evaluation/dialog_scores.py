@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..conversations import STATES, Conversation
+from ..conversations import STATES, UNNAMED, Conversation
 from ..errors import InputError
 from .scores import Counts
 
@@ -47,7 +47,7 @@ def score_dialogs(gold: Iterable[Conversation], predicted: Iterable[Conversation
         mentions = [_mentions(conversation) for conversation in pair]
         records = [{(entry.type, entry.state) for entry in conversation.record} for conversation in pair]
         labels = [
-            record | {(finding.type, finding.state) for finding in conversation.findings()}
+            record | {(found.type, found.state) for found in conversation.findings() if found.type != UNNAMED}
             for conversation, record in zip(pair, records, strict=True)
         ]
         scores.mentions += _counts(*mentions)

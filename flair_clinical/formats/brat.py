@@ -66,7 +66,9 @@ def _annotation_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Yield each annotation with its place. A quoted text or a note may run on over several lines."""
     place = ""
     lines: list[str] = []
-    for number, line in enumerate(re.split(r"\r*\n", read_text(path)), start=1):
+    text = read_text(path)
+    for number, line in enumerate(re.split(r"\r*\n" if "\n" in text else "\r", text), start=1):
+        line = line.lstrip() if "\t" in line and _ANNOTATION.match(line.lstrip()) else line
         runs_on = bool(lines) and lines[0][0] in "T#"
         if _ANNOTATION.match(line) and ("\t" in line or not runs_on or _spaced_annotation(line)):
             if lines:

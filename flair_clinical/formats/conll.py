@@ -13,10 +13,11 @@ from ..errors import InputError, Losses
 from ..records import Document, Entity, reading_order
 from ..tokenization import Tokenizer, TokenSpan, annotated_windows, one_layer_per_type
 from .files import read_text
-from .splits import split_named_by, split_of
+from .splits import split_of_file, splits_of
 from .tag_sequences import Tag, decode, encode_layer, into_levels
 
 _TAG = re.compile(r"([BIESbies])-(.+)")
+_COMMA_SEPARATED = re.compile(r"\S+[,;](O|[BIES]-\S+)")
 _NO_TAG = ("O", "o", "_", "-")
 
 
@@ -44,8 +45,7 @@ def read_conll(paths: Sequence[Path], root: Path, losses: Losses) -> Iterator[Do
     """Read each sentence as a document. Files that each hold one type of the same sentences are merged."""
     by_split = defaultdict(list)
     for path in paths:
-        names = reversed(path.relative_to(root).with_suffix("").parts)
-        by_split[next(filter(None, map(split_named_by, names)), None)].append(path)
+        by_split[split_of_file(path.relative_to(root))].append(path)
     for split, split_paths in by_split.items():
         files = {path: list(_read_sentences(path, losses)) for path in split_paths}
         sentences = _merge(files) if _one_file_per_type(files) else [row for rows in files.values() for row in rows]
@@ -56,8 +56,9 @@ def read_conll(paths: Sequence[Path], root: Path, losses: Losses) -> Iterator[Do
 def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions, losses: Losses) -> None:
     layout = ConllLayout(options.layout)
     splits: dict[str | None, list[_Sentence]] = defaultdict(list)
-    for document in documents:
-        splits[split_of(document)] += _sentences_of(document, options.tokenizer, layout, losses)
+    documents = list(documents)
+    for document, split in zip(documents, splits_of(documents), strict=True):
+        splits[split] += _sentences_of(document, options.tokenizer, layout, losses)
     everything = [sentence for sentences in splits.values() for sentence in sentences]
     types = sorted({span.type for sentence in everything for span in sentence.spans})
     if layout is ConllLayout.FILES:
@@ -78,10 +79,10 @@ def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions
 
 
 def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
     # A corpus has few distinct lines, and each is parsed once.
     lines = text.split("\n")
-    rows = {line: [field for field in line.split(" ") if field] for line in dict.fromkeys(lines) if line.strip()}
+    rows = {line: _fields(line) for line in dict.fromkeys(lines) if line.strip()}
     rows = {line: fields for line, fields in rows.items() if fields[0] != "-DOCSTART-"}
     blocks, first = [], 1
     for is_row, group in groupby(lines, rows.__contains__):
@@ -90,6 +91,11 @@ def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
         if is_row and (block := list(dropwhile(_is_comment, block))):
             blocks.append((first - len(block), block))
     used = dict.fromkeys(chain.from_iterable(block for _, block in blocks))
+    if all(rows[line][0].isdigit() and len(rows[line]) > 2 and not _is_tag(rows[line][1]) for line in used):
+        # The first column numbers the tokens.
+        rows = {line: fields[1:] for line, fields in rows.items()}
+    if used and all(_COMMA_SEPARATED.fullmatch(line.strip()) for line in list(used)[-20:]):
+        raise InputError(f"{path}: its columns are separated by commas or semicolons; CoNLL needs tabs or spaces")
     widths = {len(rows[line]) for line in used}
     for line in used if widths != {1} else ():
         if len(rows[line]) < 2 or not _is_tag(rows[line][-1]):
@@ -101,6 +107,12 @@ def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
         if passed_over:
             losses["values passed over because they are not tags"] += sum(passed_over.get(line, 0) for line in block)
         yield _Sentence([rows[line][0] for line in block], decode([tags[line] for line in block], losses), first)
+
+
+def _fields(line: str) -> list[str]:
+    """Before a tab, a token may hold spaces, as in `vitamina B-12`."""
+    token, _, tags = line.strip(" \t").partition("\t" if "\t" in line.strip() else " ")
+    return [token.rstrip(" "), *tags.split()]
 
 
 def _is_tag(value: str) -> bool:

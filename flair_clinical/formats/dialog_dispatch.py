@@ -1,5 +1,6 @@
 """Choose the reader or the writer for a path of dialogs."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from .dialog_jsonl import conversation_from_json, conversation_json
 from .dispatch import output_format, write_documents
 from .files import files_at, read_text, replacing, suffix_of
 from .json_values import errors_at, field_of, json_lines, parse_json, with_known_keys, write_json_lines
-from .splits import group_by_split, id_in_split, split_named_by
+from .splits import group_by_split, id_in_split, split_of_file
 from .transcripts import parse_transcript
 
 _LINES = (".jsonl", ".ndjson")
@@ -26,8 +27,8 @@ def holds_dialogs(path: Path) -> bool:
     if lines := [file for file in files if suffix_of(file) in _LINES]:
         _, first = next(json_lines(lines[0]), (0, None))
         return isinstance(first, dict) and any(key.strip().lower() in _DIALOG_KEYS for key in first)
-    suffixes = set(map(suffix_of, files))
-    return ".json" in suffixes and not suffixes & {".ann", ".conll"}
+    suffixes = Counter(map(suffix_of, files))
+    return suffixes[".json"] > suffixes[".txt"] and not suffixes[".conll"]
 
 
 def read_dialogs(path: str | Path, annotations: bool = True, losses: Losses | None = None) -> list[Conversation]:
@@ -44,7 +45,7 @@ def read_dialogs(path: str | Path, annotations: bool = True, losses: Losses | No
     conversations = []
     for file in structured or transcripts:
         name = file.relative_to(path if path.is_dir() else path.parent).with_suffix("")
-        split = path.is_dir() and next(filter(None, map(split_named_by, reversed(name.parts))), None)
+        split = path.is_dir() and split_of_file(file.relative_to(path))
         for conversation in _read_file(file, name.as_posix(), annotations, losses):
             conversation.id = id_in_split(conversation, split) if split else conversation.id
             conversations.append(

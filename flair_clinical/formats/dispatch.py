@@ -11,7 +11,7 @@ from .brat import read_brat, write_brat
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
 from .files import files_at, replacing, suffix_of
 from .jsonl import read_jsonl, write_jsonl
-from .splits import group_by_split, id_in_split, split_named_by
+from .splits import group_by_split, id_in_split, split_of_file
 
 _PAIR = (".txt", ".ann")
 _FORMATS = {
@@ -80,6 +80,8 @@ def check_place(path: Path) -> None:
 
 def output_format(path: Path, conll: ConllOptions) -> str:
     if conll.layout == ConllLayout.FILES:
+        if path.suffix.lower() in _FORMATS:
+            raise InputError(f"{path}: the layout with a file for each type is a folder; name one without an extension")
         return "conll"
     kind = _FORMATS.get(path.suffix.lower())
     if path.suffix and kind not in ("jsonl", "conll"):
@@ -94,6 +96,8 @@ def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
     for file in files:
         if kind := _FORMATS.get(suffix_of(file)):
             by_format.setdefault(kind, []).append(file)
+        elif file.suffix != ".conf":
+            losses[f"{file.suffix or 'extensionless'} files passed over"] += 1
     if len(by_format) > 1 and not any(file.suffix.lower() == ".ann" for file in files):
         # Beside CoNLL or JSON Lines, a lone text file is a read-me or a licence.
         losses["text files passed over"] += len(by_format.pop("brat", []))
@@ -110,7 +114,7 @@ def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
             yield document if annotations else replace(document, entities=[])
     else:
         for file in files:
-            split = split_named_by(file.stem) or split_named_by(file.relative_to(root).parent.name)
+            split = split_of_file(file.relative_to(root))
             for document in read_jsonl(file, annotations):
                 if path.is_dir() and split:
                     document.id = id_in_split(document, split)

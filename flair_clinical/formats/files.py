@@ -39,7 +39,8 @@ def files_at(path: Path) -> list[Path]:
     """A folder's visible files, or the one file that `path` names."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    return visible_files(path) if path.is_dir() else [path]
+    # What a failed run left would repeat the records of a later one.
+    return [file for file in visible_files(path) if file.suffix != ".partial"] if path.is_dir() else [path]
 
 
 def suffix_of(path: Path) -> str:
@@ -51,7 +52,7 @@ def suffix_of(path: Path) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or a folder, which takes the place of `path` only if the block succeeds.
 
-    An existing folder is replaced only when all its files are written anew, so that nothing else in it is lost.
+    An existing folder is replaced only when all its files are written anew, and its BRAT annotations unchanged.
     """
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -78,6 +79,8 @@ def _overwrite_folder(target: Path, draft: Path, shown: Path) -> None:
         name = old.relative_to(target)
         if not old.is_dir() and not (draft / name).exists():
             raise InputError(f"{shown}: already holds other files, such as {name}; name a new or empty folder")
+        if old.suffix == ".ann" and old.read_bytes() != (draft / name).read_bytes():
+            raise InputError(f"{shown}: {name} holds other annotations, perhaps corrected ones; name a new folder")
     shutil.copymode(target, draft)
     earlier = target.replace(draft.with_name(f"{draft.name}.earlier"))
     try:

@@ -1,13 +1,15 @@
-"""Which split a document belongs to: the first part of its id says so, as in `train/0017`."""
+"""Which split a document belongs to: a folder in its id says so, as in `train/0017`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
+from pathlib import Path
 from typing import TypeVar
 
 from ..conversations import Conversation
 from ..errors import InputError, Losses, log
 from ..records import Document
+from ..tokenization import unaccented
 
 _Record = TypeVar("_Record", Document, Conversation)
 
@@ -19,27 +21,39 @@ class Split(str, Enum):
 
 
 _NAMES = {
-    **dict.fromkeys(("train", "training"), Split.TRAIN),
-    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), Split.DEV),
-    **dict.fromkeys(("test", "testing"), Split.TEST),
+    **dict.fromkeys(("train", "training", "entrenamiento"), Split.TRAIN),
+    **dict.fromkeys(
+        ("dev", "devel", "development", "val", "valid", "validation", "validacion", "desarrollo"), Split.DEV
+    ),
+    **dict.fromkeys(("test", "testing", "prueba"), Split.TEST),
 }
 
 
-def split_named_by(name: str) -> str | None:
-    """The split that a file or folder name spells out, as in `Train`, `dev-set` or `Disease_test`."""
-    words = [word for word in re.split(r"[\W_]+", name.lower()) if word not in ("", "set", "data")]
-    return _NAMES[words[-1]].value if words and words[-1] in _NAMES else None
+def split_of_file(path: Path) -> str | None:
+    """The split that a file's name or folders spell out, as in `Disease_test.conll` or `Train/batch1/a.jsonl`."""
+    return _split_in(path.with_suffix("").parts, loosely=True)
 
 
-def split_of(document: Document | Conversation) -> str | None:
-    folder, slash, _ = str(document.id).partition("/")
-    # A folder called `lab_test` holds a kind of text, not a split.
-    first_word = re.split(r"[\W_]+", folder.lower())[0]
-    return split_named_by(folder) if slash and first_word in _NAMES else None
+def splits_of(documents: Sequence[Document | Conversation]) -> list[str | None]:
+    """Each document's split. A folder such as `lab_test` is a kind of text, unless a train folder stands beside it."""
+    folders = [str(document.id).split("/")[:-1] for document in documents]
+    loosely = any(_split_in(names, loosely=True) == "train" for names in folders)
+    return [_split_in(names, loosely) for names in folders]
 
 
 def id_in_split(document: Document | Conversation, split: str) -> str | int | None:
-    return document.id if split_of(document) == split else f"{split}/{document.id}"
+    return document.id if splits_of([document]) == [split] else f"{split}/{document.id}"
+
+
+def _split_in(names: Sequence[str], loosely: bool) -> str | None:
+    """The first name that is a split's and no more, such as `dev-set` or `test1`; loosely, or that holds a split's."""
+    named = [
+        [word for word in re.findall("[a-z]+", unaccented(name).lower()) if word not in ("set", "data", "files")]
+        for name in names
+    ]
+    whole = (words[0] for words in named if len(words) == 1)
+    within = (word for words in named if loosely for word in reversed(words))
+    return next((_NAMES[word].value for word in (*whole, *within) if word in _NAMES), None)
 
 
 def check_split_names(names: Iterable[str]) -> None:
@@ -54,17 +68,16 @@ def split_to_score(splits: dict[str, list[_Record]], split: str | None, corpus: 
         raise InputError(f"{corpus}: has no {name} split")
     if not any(item.entities if isinstance(item, Document) else item.record for item in splits[name]):
         raise InputError(f"{corpus}: there is no annotated entity to score against")
-    if split_of(splits[name][0]):
-        log.info("%s: scoring the %s split", corpus, name)
+    has_splits = any(splits_of([item for items in splits.values() for item in items]))
+    log.info("%s: scoring %s", corpus, f"the {name} split" if has_splits else "all of it, as it has no splits")
     return splits[name]
 
 
-def group_by_split(documents: Iterable[_Record], losses: Losses) -> dict[str, list[_Record]]:
+def group_by_split(documents: Sequence[_Record], losses: Losses) -> dict[str, list[_Record]]:
     """Documents outside every split are the train split, unless there already is one."""
     splits: dict[str, list[_Record]] = {}
     loose: list[_Record] = []
-    for document in documents:
-        split = split_of(document)
+    for document, split in zip(documents, splits_of(documents), strict=True):
         (splits.setdefault(split, []) if split else loose).append(document)
     if loose and splits.setdefault("train", loose) is not loose:
         losses["documents left out because they are in none of the train, dev and test folders"] += len(loose)

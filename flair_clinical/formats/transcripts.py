@@ -2,37 +2,53 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from ..conversations import Conversation, Turn
 from ..errors import InputError, Losses
 from ..speakers import known_role
 
+_TIME = r"[\[(\uff08]? \d{1,2}:\d\d (?::\d\d)? [\])\uff09]?"
 _SPOKEN = re.compile(
-    r"""
-    [\s*-]* (?: \[? \d{1,2}:\d\d (?::\d\d)? \]? [\s-]* )?  # a bullet or a time
-    (?P<speaker> [^\W\d_] [\w. ()]{0,29}? ) [\s*]* [:\uff1a\t] \** (?P<text> .* )
+    rf"""
+    [\s*•·>\u2013\u2014-]* (?: (?: {_TIME} | \d{{1,4}} [.)、] ) [\s*-]* )?  # a bullet, a time or a number
+    [\[【]? (?P<speaker> [^\W\d_] [\w. ()]{{0,29}}? ) [\]】]?
+    \s* (?: {_TIME} )? [\s*]* (?! (?<=\d) :\d ) [:\uff1a\t] \** (?P<text> .* )
     """,
     re.VERBOSE,
 )
 
 
 def parse_transcript(text: str, losses: Losses) -> Conversation:
-    """A line that names no speaker continues the turn before it.
-
-    An unknown name is a speaker's only if it recurs, so that the symptom in a line such as `Fiebre: no` is still read.
-    """
+    """A line that names no speaker continues the turn before it."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     matches = [_SPOKEN.fullmatch(line) for line in lines]
-    uses = Counter(match["speaker"].lower() for match in matches if match)
-    speakers = {name for name, count in uses.items() if count > 1 or (known_role(name) and len(name.split()) <= 3)}
+    speakers = _speakers([match["speaker"].lower() for match in matches if match])
     turns: list[Turn] = []
     for line, match in zip(lines, matches, strict=True):
         if match and match["speaker"].lower() in speakers:
             turns.append(Turn(match["speaker"], match["text"].strip()))
         elif turns:
             turns[-1].text = f"{turns[-1].text}\n{line}".lstrip()
+            losses["lines read as part of the turn before, though they may name a speaker"] += bool(match)
         else:
             losses["lines passed over because they come before the first speaker"] += 1
     if lines and not turns:
-        raise InputError('no line starts with a speaker, as in "Doctor: ..." or "Paciente: ..."')
+        raise InputError('no line starts with a speaker, as in "Doctor: ..." or "患者：..."; is it saved as UTF-8?')
     return Conversation(turns)
+
+
+def _speakers(names: list[str]) -> set[str]:
+    """Which of the names that start lines are speakers: the symptom in `Fiebre: no` must not be taken for one.
+
+    An unknown name is, if it answers the doctor more than once, or if one side of the dialog has no known name.
+    """
+    known = {name for name in names if known_role(name)}
+    doctors = {name for name in known if known_role(name) == "doctor"}
+    if not known:
+        return {name for name, count in Counter(names).items() if count > 1} or set(names)
+    if not doctors:
+        asking = Counter(name for name, following in pairwise(names) if following in known)
+        return known | {name for name, _ in asking.most_common(1)}
+    answering = Counter(name for before, name in pairwise(names) if before in doctors)
+    return known | {name for name, count in answering.items() if count > 1 or known == doctors}

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import flair
 import torch
 from flair.data import DT
+from flair.training_utils import Result
 from more_itertools import sliced
 from torch import Tensor
 
@@ -22,6 +23,8 @@ _Model = TypeVar("_Model", bound="ClinicalModel[Any]")
 
 class ClinicalModel(StoredClassifier[DT]):
     config: Any
+    # What AdamW gets unless the user says otherwise.
+    usual_learning_rate = 4e-3
 
     def __init__(self, tokenizer: Tokenizer | None) -> None:
         super().__init__()
@@ -36,6 +39,20 @@ class ClinicalModel(StoredClassifier[DT]):
     @abstractmethod
     def selection_counts(self, points: Sequence[DT]) -> Counts:
         """The counts whose F1 chooses the best epoch."""
+
+    @abstractmethod
+    def _label_as_learned(self, point: DT, gold_label_type: str, name: str) -> None:
+        """Repeat the gold labels under `name`, in the form that this model predicts."""
+
+    def evaluate(self, data_points: Any, gold_label_type: str, *arguments: Any, **options: Any) -> Result:
+        points, name = list(data_points), f"{gold_label_type} as learned"
+        for point in points:
+            self._label_as_learned(point, gold_label_type, name)
+        try:
+            return super().evaluate(points, name, *arguments, **options)
+        finally:
+            for point in points:
+                point.remove_labels(name)
 
     def parts_trained_apart(self: _Model) -> dict[str, _Model]:
         """Models, by name, with this one's very layers: to train each of them is to train this one."""

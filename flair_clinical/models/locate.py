@@ -7,8 +7,7 @@ from ..errors import InputError
 
 MODEL_FILE = "model.safetensors"
 _SHIPPED = Path(__file__).parent.parent / "pretrained"
-# The last two are what Flair's trainer calls the files that it has our models write.
-_FILES_IN_FOLDER = (MODEL_FILE, "best-model.pt", "final-model.pt")
+_FLAIR_TRAINERS_FILES = ("best-model.pt", "final-model.pt")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -17,7 +16,9 @@ def local_model_file(name: str | Path) -> Path | None:
     if isinstance(name, str) and name.lower() in _shipped_names():
         return _SHIPPED / f"{name.lower()}.safetensors"
     path = Path(name).expanduser()
-    return next((file for file in (path, *(path / file for file in _FILES_IN_FOLDER)) if file.is_file()), None)
+    flairs = [path / name for name in _FLAIR_TRAINERS_FILES if (path / name).is_file()]
+    files = [file for file in (path, path / MODEL_FILE, *flairs[:1]) if file.is_file()]
+    return max(files, key=lambda file: file.stat().st_mtime, default=None)
 
 
 def model_file(name: str | Path) -> Path:

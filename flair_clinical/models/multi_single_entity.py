@@ -116,9 +116,9 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
             [text_and_tokens(sentence) for sentence in sentences], sentences, most_passages, storage
         )
 
-    def gold_spans(self, sentence: Sentence) -> list[TokenSpan]:
+    def gold_spans(self, sentence: Sentence, label_type: str | None = None) -> list[TokenSpan]:
         parents = self.config.parent_types
-        spans = labelled_spans(sentence, self.label_type)
+        spans = labelled_spans(sentence, label_type or self.label_type)
         return [span._replace(type=parents[span.type]) if span.type in parents else span for span in spans]
 
     def forward_loss(self, data_points: list[Sentence]) -> tuple[Tensor, int]:
@@ -198,12 +198,18 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
             sorted((span for span in spans if span.score >= self.config.threshold), key=outer_first) for spans in found
         ]
 
+    def _label_as_learned(self, point: Sentence, gold_label_type: str, name: str) -> None:
+        for span in self.gold_spans(point, gold_label_type):
+            point[span.first : span.stop].add_label(name, span.type)
+
     def _learnable_spans(self, sentence: Sentence) -> list[TokenSpan]:
         losses = self._losses_now()
         spans, types = self.gold_spans(sentence), self.entity_types
         losses["entities left out because the model lacks their type"] += sum(
             span.type not in self._known_types for span in spans
         )
+        if not spans and sentence.get_spans():
+            losses[f"sentences whose spans are not labelled {self.label_type!r}, the model's label_type"] += 1
         return one_layer_per_type((span for span in spans if span.type in types), losses)
 
     def _training_words(self, sentence: Sentence) -> list[str]:

@@ -24,11 +24,16 @@ Tagger = MultiSingleEntityTagger | ClinerDialogTagger
 
 def tagged(tagger: Tagger, records: Sequence[Any]) -> Iterator[Any]:
     """Yield the records tagged, in order. On a terminal, a run that takes a while shows a progress bar."""
-    size = _DIALOGS_PER_STEP if isinstance(tagger, ClinerDialogTagger) else _DOCUMENTS_PER_STEP
+    found_nothing = is_dialogs = isinstance(tagger, ClinerDialogTagger)
+    size = _DIALOGS_PER_STEP if is_dialogs else _DOCUMENTS_PER_STEP
     with tqdm(total=len(records), delay=1, leave=False, disable=None) as bar:
         for step in sliced(records, size):
-            yield from tagger.tag(step)
+            results: list[Any] = tagger.tag(step)
+            found_nothing = found_nothing and not any(item.record for item in results)
+            yield from results
             bar.update(len(step))
+    if found_nothing and any(turn.text for conversation in records for turn in conversation.turns):
+        log.warning("Nothing was found. Is the text in the model's language, and the file saved as UTF-8?")
 
 
 def tag_to_file(tagger: Tagger, records: Sequence[Any], path: Path) -> None:

@@ -45,7 +45,10 @@ def load_spacy(name: str) -> "Language":
 
     is_language = name.isalpha() and find_spec(f"spacy.lang.{name}") is not None
     if is_language:
-        return spacy.blank(name)
+        try:
+            return spacy.blank(name)
+        except ImportError as error:
+            raise InputError(f"{name}: {' '.join(str(error).split())}") from error
     if name not in spacy.util.get_installed_models() and not (Path(name) / "config.cfg").is_file():
         raise InputError(
             f"{name}: not a spaCy language code, installed pipeline or pipeline folder; "
@@ -79,7 +82,7 @@ class Tokenizer:
 
     def tokens_of(self, document: Document) -> list[Offsets]:
         """The document's own tokens if it has any, and ours otherwise."""
-        return self(document.text) if document.tokens is None else document.tokens
+        return document.tokens or self(document.text)
 
     def to_params(self) -> dict[str, Any]:
         """The pipeline's name and its rules, so that a saved model does not need the pipeline."""

@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 
 from ..records import Offsets
 
 MAX_WINDOW_TOKENS = 256
+_WRAPPING_WIDTHS = range(50, 133)
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 
 
@@ -18,7 +20,7 @@ def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[i
     if len(tokens) <= MAX_WINDOW_TOKENS and not _LINE_BREAK.search(text):
         return [range(len(tokens))] if tokens else []
     inside = {index for first, stop in unbroken for index in range(first + 1, stop)}
-    line_starts = {bisect_left(tokens, (match.end(),)) for match in _LINE_BREAK.finditer(text)}
+    line_starts = {bisect_left(tokens, (offset,)) for offset in _line_starts(text)}
     windows = []
     first = 0
     for line_end in sorted(line_starts - inside | {len(tokens)}):
@@ -32,6 +34,25 @@ def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[i
             windows.append(range(first, stop))
             first = stop
     return windows
+
+
+def _line_starts(text: str) -> Iterator[int]:
+    """Where lines start, less those that only go on with a line that was wrapped at a fixed width.
+
+    A line looks wrapped if it stops mid-sentence where the next word would not have fitted. A list has such a line too,
+    so the next must also start with a small letter, or most lines must look so.
+    """
+    lines = text.splitlines(keepends=True)
+    pairs = list(pairwise(line.rstrip() for line in lines))
+    width = max((len(line.rstrip()) for line in lines), default=0)
+    full = [
+        width in _WRAPPING_WIDTHS and bool(line and following) and len(f"{line} {following.split()[0]}") >= width
+        for line, following in pairs
+    ]
+    mostly_full = sum(full) >= max(2, 0.75 * len(full))
+    for offset, is_full, (line, following) in zip(accumulate(map(len, lines)), full, pairs, strict=False):
+        if not (is_full and line[-1] not in ".!?" and (mostly_full or following.lstrip()[0].islower())):
+            yield offset
 
 
 def _pause(text: str, tokens: Sequence[Offsets], index: int) -> tuple[bool, ...]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import regex
 
-# Combining accents, zero-width characters and controls: they take no room of their own on the page.
-UNSEEN = regex.compile(r"[\p{M}\p{Cf}\p{Cc}]")
+# Combining accents, zero-width characters, controls and halves of emoji: they take no room of their own on the page.
+UNSEEN = regex.compile(r"[\p{M}\p{Cf}\p{Cc}\p{Cs}]")
 _DIGIT = regex.compile(r"\d")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from pickle import UnpicklingError
 
 import flair
 from flair.embeddings import FlairEmbeddings, TokenEmbeddings, TransformerWordEmbeddings
@@ -33,6 +34,8 @@ def new_tagger(
     In shared mode, word vectors are frozen and stand beside hashed subwords, characters and word shapes. In
     independent mode they are fine-tuned and stand beside characters, as in the paper.
     """
+    if not isinstance(corpus, DocumentCorpus):
+        raise TypeError(f"new_tagger takes our corpora; for a {type(corpus).__name__}, call MultiSingleEntityTagger")
     if not corpus.entity_types:
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
     config = config or TaggerConfig()
@@ -100,5 +103,5 @@ def _pretrained(
 ) -> TokenEmbeddings:
     try:
         return kind(name, fine_tune=fine_tune, **options)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: could not be loaded as {kind.__name__}: {str(error).splitlines()[0]}") from error
+    except (OSError, ValueError, RuntimeError, KeyError, EOFError, UnpicklingError) as error:
+        raise InputError(f"{name}: could not be loaded as {kind.__name__}: {type(error).__name__}") from error

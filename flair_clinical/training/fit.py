@@ -62,6 +62,7 @@ def fit(job: Job, train: list[Any], dev: list[Any], show_bar: bool = True) -> Ou
 
 
 def _optimizer(tagger: ClinicalModel[Any], settings: TrainingSettings) -> torch.optim.Optimizer:
+    assert settings.learning_rate
     weights = [weight for weight in tagger.parameters() if weight.requires_grad]
     if settings.optimizer == "sgd":
         return torch.optim.SGD(weights, settings.learning_rate, weight_decay=settings.weight_decay)

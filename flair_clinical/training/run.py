@@ -47,8 +47,9 @@ def train(
         raise InputError(f"{corpus.name}: the train split has no {tagger.label_type!r} entity of the model's types")
     # Taken before the settings are completed, so that a run can resume on other hardware.
     fingerprint = _fingerprint(tagger, settings, [*train_points, *dev_points])
-    settings = settings.completed(len(train_points))
+    settings = settings.completed(len(train_points), tagger.usual_learning_rate)
     with _unfinished_run(Path(folder), fingerprint) as work:
+        log.info("%s: %d to train on, %d to choose the best epoch on", corpus.name, len(train_points), len(dev_points))
         parts = tagger.parts_trained_apart()
         jobs = [
             Job(part, settings, work / f"{number}.safetensors", name)

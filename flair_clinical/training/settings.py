@@ -9,17 +9,19 @@ import torch
 
 from ..errors import InputError
 
+_SGD_RATE = 0.1
+
 
 @dataclass(frozen=True)
 class TrainingSettings:
     """AdamW warms up and then decays linearly; SGD halves its rate whenever the dev score has stalled for 4 epochs.
 
     Training stops after `patience` epochs without a better dev score. Under AdamW, a fine-tuned transformer or language
-    model learns at `pretrained_learning_rate`. What is None is chosen from the corpus's size or from the hardware.
+    model learns at `pretrained_learning_rate`. What is None is chosen by the model, the corpus or the hardware.
     """
 
     optimizer: str = "adamw"
-    learning_rate: float = 4e-3
+    learning_rate: float | None = None
     pretrained_learning_rate: float = 3e-5
     weight_decay: float = 0.05
     max_grad_norm: float = 5.0
@@ -41,21 +43,24 @@ class TrainingSettings:
     @classmethod
     def paper(cls, **changes: Any) -> "TrainingSettings":
         """Table 1 of Báez et al."""
-        paper = cls("sgd", learning_rate=0.1, weight_decay=0.0, batch_size=16, max_epochs=100, patience=16)
+        paper = cls("sgd", learning_rate=_SGD_RATE, weight_decay=0.0, batch_size=16, max_epochs=100, patience=16)
         return replace(paper, **changes)
 
     @classmethod
     def dialog_paper(cls, **changes: Any) -> "TrainingSettings":
         """Ren et al. name Adam, weight regularisation and early stopping, and give no figures: these are ours."""
-        return replace(cls(learning_rate=4e-3, weight_decay=0.01, batch_size=2, max_epochs=30, patience=8), **changes)
+        return replace(cls(weight_decay=0.01, batch_size=2, max_epochs=30, patience=8), **changes)
 
-    def completed(self, points: int) -> "TrainingSettings":
+    def completed(self, points: int, usual_learning_rate: float) -> "TrainingSettings":
         """Fill in what is None. A small corpus gets smaller batches and more epochs, to take enough steps."""
         batch_size = self.batch_size or min(max(points // 200, 4), 32)
         max_epochs = self.max_epochs or min(max(math.ceil(2000 * batch_size / points), 20), 100)
         patience = self.patience or max(max_epochs // 2, 5)
         bfloat16 = self.bfloat16 is not False and _has_bfloat16()
-        return replace(self, batch_size=batch_size, max_epochs=max_epochs, patience=patience, bfloat16=bfloat16)
+        rate = self.learning_rate or (usual_learning_rate if self.optimizer == "adamw" else _SGD_RATE)
+        return replace(
+            self, learning_rate=rate, batch_size=batch_size, max_epochs=max_epochs, patience=patience, bfloat16=bfloat16
+        )
 
 
 def _has_bfloat16() -> bool:

@@ -64,7 +64,10 @@ def main(
         if (folder / "scores.json").exists():
             continue
         settings = fc.TrainingSettings.dialog_paper(
-            max_epochs=epochs, seed=seed, pretrained_learning_rate=transformer_learning_rate
+            max_epochs=epochs,
+            seed=seed,
+            learning_rate=fc.ClinerDialogTagger.usual_learning_rate,
+            pretrained_learning_rate=transformer_learning_rate,
         )
         if "bert" in name:
             resources = {"transformer": shortened(transformer, transformer_layers, output)}

@@ -11,10 +11,10 @@ from skip_gram import skip_gram_vectors
 import flair_clinical as fc
 
 
-def main(data: Path, output: Path, epochs: int = 12) -> None:
+def main(data: Path, output: Path, epochs: int = 6) -> None:
     corpus = fc.CmddCorpus(data / "dialogs/cmdd")
     tagger = fc.new_dialog_tagger(corpus, vectors=[skip_gram_vectors(data, corpus, 128, output)])
-    fc.train(tagger, corpus, output, fc.TrainingSettings(max_epochs=epochs))
+    fc.train(tagger, corpus, output, fc.TrainingSettings(max_epochs=epochs, batch_size=4))
     tagger.save(output / "model.safetensors", half_precision=True)
 
 

@@ -1,5 +1,6 @@
 """Print the strict scores in docs/results.md, for a model and a split of the Waiting List corpus."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,6 +25,7 @@ def main(data: Path, model: str = "es-referrals", split: str = "dev") -> None:
         "raw text in capitals": respelled(raw, str.upper),
         "raw text in small letters": respelled(raw, str.lower),
         "raw text without accents": respelled(raw, lambda character: unicodedata.normalize("NFD", character)[0]),
+        "raw text wrapped at 72 columns": list(map(wrapped, raw)),
         "raw text, headings alone": [title for title in map(heading, raw) if title],
     }
     scores = {name: fc.score_tagger(tagger, documents) for name, documents in views.items()}
@@ -40,6 +42,10 @@ def respelled(documents: list[fc.Document], change: Callable[[str], str]) -> lis
         return changed if len(changed := change(character)) == 1 else character
 
     return [replace(document, text="".join(map(same_length, document.text))) for document in documents]
+
+
+def wrapped(document: fc.Document) -> fc.Document:
+    return replace(document, text=re.sub(r"(?=.{73})(.{1,72}) ", "\\1\n", document.text))
 
 
 def with_flair_tokens(document: fc.Document) -> fc.Document:

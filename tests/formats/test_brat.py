@@ -90,6 +90,35 @@ def test_split_folders_with_sub_folders_and_hidden_files(tmp_path):
     assert ids == {"train": ["Train/b", "Train/dental/a"], "dev": ["validation/c"], "test": ["test/d"]}
 
 
+@pytest.mark.parametrize("folder", ["corpus/brat/{}", "brat_{}", "{}_files/batch", "{}1"])
+def test_test_data_is_told_from_train_however_the_folders_are_named(tmp_path, folder):
+    for split in ("train", "test"):
+        pair(tmp_path, split, "", name=f"{folder.format(split)}/a")
+    assert {split: found[0].text for split, found in read_splits(tmp_path).items()} == {
+        "train": "train",
+        "test": "test",
+    }
+
+
+def test_a_kind_of_text_is_not_a_split(tmp_path):
+    assert list(read_splits(pair(pair(tmp_path, "a", "", name="lab_test/a"), "b", "", name="notes/b"))) == ["train"]
+
+
+@pytest.mark.parametrize("between", ["\r", "\n  "])
+def test_bare_carriage_returns_and_indented_lines(tmp_path, between):
+    (document,) = read_documents(pair(tmp_path, "asma, tos", f"T1\tDisease 0 4\tasma{between}T2\tFinding 6 9\ttos"))
+    assert found(document) == [("asma", "Disease"), ("tos", "Finding")]
+
+
+def test_corrected_annotations_are_not_overwritten(tmp_path):
+    for _ in range(2):
+        write_documents([marked("[Disease asma]", "a")], tmp_path / "out")
+    (tmp_path / "out/a.ann").write_text("T1\tFinding 0 4\tasma\n")
+    with pytest.raises(InputError, match="perhaps corrected"):
+        write_documents([marked("[Disease asma]", "a")], tmp_path / "out")
+    assert found(read_documents(tmp_path / "out")[0]) == [("asma", "Finding")]
+
+
 def test_ids_cannot_leave_the_folder_or_collide(tmp_path):
     write_documents([Document("a", id="../x"), Document("b", id="X"), Document("c", id="x")], tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]

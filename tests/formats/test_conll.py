@@ -24,6 +24,7 @@ def read(tmp_path, content):
         "cáncer B-Disease O\r\nde I-Disease O\r\ncolon E-Disease S-Body_Part\r\n\r\n\r\n",
         "cáncer B-Disease\nde I-Disease\ncolon I-Disease B-Body_Part",
         "-DOCSTART- O\n\n# id = 1\ncáncer B-Disease\nde I-Disease\ncolon I-Disease|B-Body_Part\n \n",
+        "1 cáncer B-Disease O\n2 de I-Disease O\n3 colon I-Disease B-Body_Part\n",
         "cáncer NOUN B-Disease O\nde ADP I-Disease O\ncolon NOUN I-Disease B-Body_Part\n",
     ],
 )
@@ -59,6 +60,15 @@ def test_what_a_column_for_each_type_cannot_hold_is_counted(tmp_path, caplog):
         "entities left out because they overlap one of their own type": 1,
     }
     assert "discontinuous entities left out: 1" in caplog.text
+
+
+def test_a_token_may_hold_a_space_before_a_tab(tmp_path):
+    assert found(read(tmp_path, "vitamina B-12\tB-Drug\n")[0]) == [("vitamina B-12", "Drug")]
+
+
+def test_commas_between_columns_are_refused(tmp_path):
+    with pytest.raises(InputError, match="separated by commas"):
+        read(tmp_path, "No,O\nHTA,B-Disease\n")
 
 
 def test_a_bad_tag_names_its_line(tmp_path):

@@ -88,6 +88,26 @@ def test_a_transcript_as_people_type_it(tmp_path, encoding):
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "张医生：有发烧吗\n宝妈：没有",
+        "1. 【医生】：有发烧吗\n2、患者：没有",
+        "医生 10:32：有发烧吗\nPaciente (10:33): 没有",
+        "• **Doctor:** 有发烧吗\n— Sra. Pérez: 没有",
+        "Doctor\t有发烧吗\nAna: 没有",
+    ],
+)
+def test_ways_of_naming_who_speaks(text):
+    turns = parse_transcript(text, Losses()).turns
+    assert [(turn.role == "doctor", turn.text) for turn in turns] == [(True, "有发烧吗"), (False, "没有")]
+
+
+@pytest.mark.parametrize("lines", ["患儿发烧咳嗽三天：最高39度", "Paciente con tos: sí", "发烧：38度\n发烧：39度"])
+def test_symptoms_before_a_colon_stay_text(lines):
+    assert parse_transcript(f"医生：你好\n患者：你好\n{lines}", Losses()).turns[-1].text == f"你好\n{lines}"
+
+
 @given(st.lists(st.sampled_from(["患者：", "Doctor: ", "Ana:", "咳", "tos", "\n", " ", ":"])).map("".join))
 def test_a_transcript_loses_no_word_after_its_first_speaker(text):
     conversation = parse_transcript(f"医生：\n{text}", Losses())

@@ -117,6 +117,7 @@ def test_window_labels_alone_train_the_mie_head(tmp_path, dialog_splits):
     train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=16, learning_rate=0.02, bfloat16=False))
     assert tagger.head.pointer is None
     assert score_dialog_tagger(tagger, corpus.conversations["test"]).record.f1 > 0.9
+    assert tagger.evaluate(list(map(Dialog, dialog_splits["test"])), "ner").main_score > 0.7
     explanation = ClinerDialogTagger.load(tmp_path).explain(TURNS)
     assert (record(explanation.conversation), mentions(explanation.conversation)) == (RECORD, [])
     assert [attention.window for attention in explanation.attention] == [0, 1, 2]

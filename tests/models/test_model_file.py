@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import shutil
 from pathlib import Path
@@ -57,6 +58,13 @@ def test_a_mistyped_name_or_path_does_not_reach_the_network(hub, name):
 @pytest.mark.parametrize("kind", [str, Path])
 def test_flairs_classifier_loads_it(tagger, model_folder, kind):
     assert Classifier.load(kind(model_folder / "model.safetensors")).tag(TEXT) == tagger.tag(TEXT)
+
+
+def test_a_folder_gives_its_newest_model(tagger, tmp_path):
+    tagger.save(tmp_path / "model.safetensors")
+    os.utime(tmp_path / "model.safetensors", (0, 0))
+    small_tagger(types=["Newer"]).save(tmp_path / "best-model.pt")
+    assert MultiSingleEntityTagger.load(tmp_path).entity_types == ["Newer"]
 
 
 def test_the_file_remembers_its_settings_and_tokenizer(tmp_path):

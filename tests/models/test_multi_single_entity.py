@@ -112,6 +112,13 @@ def test_wrong_arguments_say_what_came(tagger):
         TaggerConfig(mode="both")
 
 
+def test_flairs_evaluation_folds_gold_types_as_training_does(tagger, monkeypatch):
+    monkeypatch.setattr(tagger, "config", TaggerConfig(parent_types={"Asthma": "Disease"}))
+    sentences = DocumentCorpus({"test": [marked("Paciente con [Asthma asma] y [Asthma asma].")]}).test
+    assert tagger.evaluate(sentences, "ner").main_score == 1
+    assert labelled(sentences[0]) == [("asma", "Asthma")] * 2
+
+
 def test_independent_types_share_nothing_trainable():
     tagger = small_tagger(mode="independent")
     weights = [weight.data_ptr() for branch in tagger.branches for weight in branch.parameters()]

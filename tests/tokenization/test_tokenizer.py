@@ -1,3 +1,4 @@
+import textwrap
 from itertools import pairwise
 
 import pytest
@@ -23,6 +24,7 @@ def words(text, tokenizer=TOKENIZER):
         ("PMCFASe solicita", "PMCFA Se solicita"),
         ("dolorPaciente", "dolor Paciente"),
         ("ca\u0301ncer\u200b de\r\ncolon", "ca\u0301ncer de colon"),
+        ("No HTA \ud83d x", "No HTA x"),
         (" \t\u200b\n", ""),
     ],
 )
@@ -38,13 +40,20 @@ def test_tokens_are_in_order_and_cover_every_letter_and_digit(text):
     assert [c for c in "".join(words(text)) if c.isalnum()] == [c for c in text if c.isalnum()]
 
 
-@given(st.lists(st.sampled_from(["dolor ", "Fin. ", "a,", "\n", "x " * 150]), max_size=12).map("".join))
+@given(st.lists(st.sampled_from(["Dolor. ", "Fin. ", "A,", "\n", "X " * 150]), max_size=12).map("".join))
 def test_windows_hold_every_token_once_within_one_line(text):
     tokens = TOKENIZER(text)
     windows = cut_windows(text, tokens)
     assert [index for window in windows for index in window] == list(range(len(tokens)))
     assert all(0 < len(window) <= MAX_WINDOW_TOKENS for window in windows)
     assert not any("\n" in text[tokens[window[0]][0] : tokens[window[-1]][1]] for window in windows)
+
+
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_wrapped_text_is_one_window_and_a_list_is_not(case):
+    wrapped = case(textwrap.fill("Paciente con cáncer de colon e insuficiencia renal crónica, " * 4, 72))
+    listed = case("Asma\nDiabetes mellitus tipo 2 con complicaciones renales y oftálmicas\nGota\nHTA")
+    assert [len(cut_windows(text, TOKENIZER(text))) for text in (wrapped, listed)] == [1, 4]
 
 
 def test_a_long_line_is_cut_after_a_sentence():

@@ -125,8 +125,8 @@ def test_a_corpus_without_entities_is_refused(tmp_path):
 def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, supported):
     monkeypatch.setattr("flair.device", torch.device("cpu"))
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported)
-    assert TrainingSettings().completed(100).bfloat16 == supported
-    assert not TrainingSettings(bfloat16=False).completed(100).bfloat16
+    assert TrainingSettings().completed(100, 0.1).bfloat16 == supported
+    assert not TrainingSettings(bfloat16=False).completed(100, 0.1).bfloat16
 
 
 def test_sgd_halves_its_rate_after_four_stalled_epochs():

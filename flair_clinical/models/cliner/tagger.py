@@ -16,7 +16,7 @@ from ...conversations import Conversation, Explanation, Turn, WindowLabels
 from ...datasets.dialog import LABEL_TYPE, Dialog, as_conversation
 from ...embeddings import flattened
 from ...embeddings.storage import embedding_params
-from ...errors import InputError, Losses
+from ...errors import InputError, Losses, log
 from ...evaluation import Counts, score_dialogs
 from ...records import Entity
 from ...tokenization import DialogTokens, Tokenizer, dialog_tokens
@@ -34,6 +34,9 @@ DialogLike = Dialog | Conversation | Sequence[Turn | tuple[str, str]]
 
 class ClinerDialogTagger(ClinicalModel[Dialog]):
     """Finds the mentions of `items` in a dialog, each with a state that is settled over the whole dialog."""
+
+    # At twice this, the attention of our head often never learns to read the answer to a question.
+    usual_learning_rate = 1.5e-3
 
     def __init__(
         self,
@@ -59,6 +62,8 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         """Return a new, tagged conversation for each dialog, in order."""
         given = [dialogs] if isinstance(dialogs, Dialog | Conversation) else dialogs
         blanks = [self._blank(as_conversation(dialog, name=index)) for index, dialog in enumerate(given)]
+        if unled := sum(len(item.turns) > 1 and all(turn.role != "doctor" for turn in item.turns) for item in blanks):
+            log.warning("dialogs in which no speaker's name is a known word for a doctor: %d", unled)
         with self._predicting():
             for conversation, tokens, found in self._find(blanks):
                 self._write(found, tokens, conversation)
@@ -83,6 +88,8 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
 
     def explain(self, dialog: DialogLike, item: str | None = None) -> Explanation:
         """Tag a dialog, and show what was attended to where each item of its record, or just `item`, first came up."""
+        if item is not None and item not in self.items:
+            raise InputError("`item` must be one of the tagger's `items`, as the record names them")
         conversation = self._blank(as_conversation(dialog))
         with self._predicting():
             for _, tokens, found in self._find([conversation]):
@@ -105,6 +112,13 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def selection_counts(self, points: Sequence[Dialog]) -> Counts:
         scores = score_dialogs([point.conversation for point in points], self.tag(points))
         return scores.mentions if scores.mentions.gold and self.config.head != "windows" else scores.labels
+
+    def _label_as_learned(self, point: Dialog, gold_label_type: str, name: str) -> None:
+        gold = point.annotation(gold_label_type)
+        if self.config.head == "windows" and not gold.windows:
+            tokens, gold = dialog_tokens(gold, self.text_tokenizer, Losses()), self._blank(gold)
+            self._write(Found([], list(map(sorted, tokens.labels))), tokens, gold)
+        point.annotate(name, gold)
 
     def _blank(self, conversation: Conversation) -> Conversation:
         """Given windows may overlap, which only a model without spans can use."""
