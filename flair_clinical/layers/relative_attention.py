@@ -1,5 +1,7 @@
 """Attention that knows how each query stands to each key."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 
@@ -22,19 +24,22 @@ class RelativeAttention(nn.Module):
             nn.LayerNorm(size), nn.Linear(size, 2 * size), nn.GELU(), nn.Linear(2 * size, size), nn.Dropout(dropout)
         )
 
-    def forward(self, queries: Tensor, keys: Tensor, relations: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        """Update queries (all queries, size) from keys (all keys, size), within each dialog.
+    def forward(
+        self, queries: Tensor, keys: Tensor, blocks: Iterable[tuple[int, Tensor]]
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Update queries (all queries, size) from keys (all keys, size), and return each block's mean weights too.
 
-        `relations` holds each dialog's (queries, keys) relation numbers; the weights, averaged over heads, match them.
+        `blocks` take the queries in turn. Each is the row of its first key, and its relation numbers (queries, keys).
         """
-        all_asked = self.query(queries).unflatten(1, (self.heads, -1)).split([len(own) for own in relations])
-        all_offered = self.key_and_value(keys).unflatten(1, (self.heads, -1)).split([own.shape[1] for own in relations])
-        answers, weights = [], []
-        for asked, offered, own in zip(all_asked, all_offered, relations, strict=True):
-            key, value = offered.transpose(0, 1).chunk(2, dim=-1)
+        asked = self.query(queries).unflatten(1, (self.heads, -1))
+        offered = self.key_and_value(keys).unflatten(1, (self.heads, -1))
+        answers, weights, done = [], [], 0
+        for first_key, own in blocks:
+            query, done = asked[done : done + len(own)].transpose(0, 1), done + len(own)
+            key, value = offered[first_key : first_key + own.shape[1]].transpose(0, 1).chunk(2, dim=-1)
             bias = (_BIAS_SCALE * self.biases.T).gather(1, own.flatten().expand(self.heads, -1)).unflatten(1, own.shape)
-            shares = (asked.transpose(0, 1) @ key.transpose(1, 2) / key.shape[-1] ** 0.5 + bias).softmax(-1)
+            shares = (query @ key.transpose(1, 2) / key.shape[-1] ** 0.5 + bias).softmax(-1)
             answers.append((shares @ value).transpose(0, 1).flatten(1))
             weights.append(shares.detach().mean(0))
-        queries = queries + self.output(torch.cat(answers))
+        queries = queries + self.output(torch.cat(answers or [queries[:0]]))
         return queries + self.feed_forward(queries), weights

@@ -75,6 +75,9 @@ class Tokenizer:
         tokens = []
         for match in _CHUNK.finditer(text):
             chunk, offset = match.group(), match.start()
+            if len(chunk) == 1 and chunk.isalpha():
+                tokens.append(match.span())
+                continue
             cut = self._cut_known_chunk if len(chunk) <= _LONGEST_SPACY_CHUNK else self._cut_chunk
             for start, end in cut(chunk):
                 tokens.append((offset + start, offset + end))

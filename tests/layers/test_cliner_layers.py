@@ -104,7 +104,7 @@ def test_an_end_closes_the_latest_open_start():
 def test_relative_attention_follows_its_biases_and_stays_within_a_dialog():
     layer = RelativeAttention(8, first_biases=torch.tensor([0.0, -1e4]))
     queries, keys = drawn(2, 8), drawn(5, 8)
-    relations = [torch.tensor([[1, 0, 1]]), torch.tensor([[0, 0]])]
+    relations = [(0, torch.tensor([[1, 0, 1]])), (3, torch.tensor([[0, 0]]))]
     together, weights = layer(queries, keys, relations)
     assert weights[0].tolist() == [[0, 1, 0]]
-    assert_close(together[1:], layer(queries[1:], keys[3:], relations[1:])[0])
+    assert_close(together[1:], layer(queries[1:], keys[3:], [(0, relations[1][1])])[0])

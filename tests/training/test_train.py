@@ -8,10 +8,19 @@ from filelock import FileLock
 from flair.data import Sentence
 from flair.embeddings import TransformerWordEmbeddings
 
-from flair_clinical import DocumentCorpus, InputError, MultiSingleEntityTagger, TrainingSettings, score_tagger, train
+from flair_clinical import (
+    DialogCorpus,
+    DocumentCorpus,
+    InputError,
+    MultiSingleEntityTagger,
+    TrainingSettings,
+    score_tagger,
+    train,
+)
 from flair_clinical.evaluation import Counts
 from flair_clinical.training import LengthSampler
 from flair_clinical.training.history import History
+from tests.dialog_samples import small_dialog_tagger
 from tests.samples import marked, referrals, small_tagger, tiny_transformer
 
 
@@ -19,15 +28,15 @@ def same_weights(first, second):
     return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
 
 
-def interrupt_at(monkeypatch, call):
-    original, calls = MultiSingleEntityTagger.forward_loss, iter(range(10**6))
+def interrupt_at(monkeypatch, call, kind=MultiSingleEntityTagger):
+    original, calls = kind.forward_loss, iter(range(10**6))
 
     def forward_loss(self, batch):
         if next(calls) == call:
             raise KeyboardInterrupt
         return original(self, batch)
 
-    monkeypatch.setattr(MultiSingleEntityTagger, "forward_loss", forward_loss)
+    monkeypatch.setattr(kind, "forward_loss", forward_loss)
 
 
 def script_dev_scores(monkeypatch, scores):
@@ -71,6 +80,17 @@ def test_a_resumed_run_ends_where_an_uninterrupted_one_does(
         train(resumed, corpus, tmp_path / "resumed", TrainingSettings(max_epochs=9))
     assert train(resumed, corpus, tmp_path / "resumed", settings) == histories
     assert "resuming after epoch" in capsys.readouterr().err
+    assert same_weights(straight, resumed)
+
+
+def test_a_dialog_tagger_resumes_too(tmp_path, dialog_splits, monkeypatch):
+    corpus, settings = DialogCorpus({"train": dialog_splits["dev"]}), TrainingSettings(max_epochs=3)
+    straight, stopped, resumed = (small_dialog_tagger(dropout=0.2) for _ in range(3))
+    train(straight, corpus, tmp_path / "straight", settings)
+    interrupt_at(monkeypatch, 7, type(stopped))
+    with pytest.raises(KeyboardInterrupt):
+        train(stopped, corpus, tmp_path / "resumed", settings)
+    train(resumed, corpus, tmp_path / "resumed", settings)
     assert same_weights(straight, resumed)
 
 
@@ -127,6 +147,19 @@ def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, supported)
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported)
     assert TrainingSettings().completed(100, 0.1).bfloat16 == supported
     assert not TrainingSettings(bfloat16=False).completed(100, 0.1).bfloat16
+
+
+@pytest.mark.parametrize("head", [None, "mentions", "pointer"])
+def test_every_model_learns_in_bfloat16(tmp_path, corpus, dialog_splits, monkeypatch, head):
+    if not torch.cpu._is_avx512_bf16_supported():
+        # PyTorch's own kernels emulate what oneDNN refuses.
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
+        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    tagger = small_dialog_tagger(head=head) if head else small_tagger()
+    data = DialogCorpus({"train": dialog_splits["dev"]}) if head else corpus
+    (history,) = train(tagger, data, tmp_path, TrainingSettings(max_epochs=3))
+    assert tagger.model_card["training_parameters"]["bfloat16"]
+    assert history.losses[-1] < 0.8 * history.losses[0]
 
 
 def test_sgd_halves_its_rate_after_four_stalled_epochs():

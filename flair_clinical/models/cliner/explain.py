@@ -22,6 +22,7 @@ def attention_behind(
         for label in labels
     ]
     asked = [next(m for m in candidates if (m.item, m.state) == (entry.type, entry.state)) for entry in entries]
+    asked.sort()
     if not asked:
         return []
     token_weights, window_weights = head.attention(DialogBatch([dialog]), encoder, asked)

@@ -1,11 +1,12 @@
 """Our predictor: spans first, then an item for each, then a state from the whole dialog's words and mentions."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 
 from ...conversations import STATES
 from ...layers import CrfBank, LengthGroups, RelativeAttention
@@ -16,6 +17,7 @@ from .encoder import WindowEncoder
 
 # Turns further apart than this all count as this far.
 _REACH = 8
+_STRETCH = 1536
 _DISTANCES = torch.arange(-_REACH, _REACH + 1).abs().float()
 _NEARER_FIRST = -0.5 * (_DISTANCES + 4 * (_DISTANCES == _REACH))
 
@@ -87,7 +89,8 @@ class MentionHead(nn.Module):
         """For a batch of one dialog, the weights (asked, tokens) and (asked, windows) behind some of its findings."""
         states, spans = encoder(batch), _spans_of(batch, [asked])
         items = spans.firsts.new_tensor([self.items.index(mention.item) for mention in asked])
-        _, (tokens,) = self._read(batch, states, spans, _features(states, spans), items)
+        _, blocks = self._read(batch, states, spans, _features(states, spans), items)
+        tokens = torch.cat([pad(own, (first, len(states) - first - own.shape[1])) for first, own in blocks])
         return tokens, tokens.new_zeros(len(asked), len(batch.dialogs[0].windows)).index_add(1, batch.windows, tokens)
 
     def _find_spans(self, batch: DialogBatch, states: Tensor) -> tuple[_Spans, Tensor]:
@@ -107,21 +110,42 @@ class MentionHead(nn.Module):
 
     def _read(
         self, batch: DialogBatch, states: Tensor, spans: _Spans, features: Tensor, items: Tensor
-    ) -> tuple[list[Tensor], list[Tensor]]:
-        """Mention vectors (mentions, size) after each step, and each dialog's attention (mentions, tokens)."""
-        places = torch.stack([batch.turns, batch.windows, batch.is_doctor], dim=1)
+    ) -> tuple[list[Tensor], list[tuple[int, Tensor]]]:
+        """Mention vectors (mentions, size) after each step, and each block's first token and attention on tokens."""
+        tokens = torch.stack([batch.turns, batch.windows, batch.is_doctor], dim=1)
+        mentions = tokens[spans.firsts]
         to_words, to_mentions = [], []
-        for words, own, own_items in zip(
-            places.split(batch.sizes), places[spans.firsts].split(spans.counts), items.split(spans.counts), strict=True
-        ):
-            same_window = own[:, 1, None] == words[:, 1]
-            to_words.append(_distance(own, words) + len(_DISTANCES) * (2 * same_window + words[:, 2]))
-            to_mentions.append(_distance(own, own) + len(_DISTANCES) * (own_items[:, None] == own_items))
+        for own, near_words, near_mentions in _blocks(batch, spans):
+            asking, words = mentions[own], tokens[near_words]
+            kind = 2 * (asking[:, 1, None] == words[:, 1]) + words[:, 2]
+            to_words.append((near_words.start, _distance(asking, words) + len(_DISTANCES) * kind))
+            same_item = items[own, None] == items[near_mentions]
+            relations = _distance(asking, mentions[near_mentions]) + len(_DISTANCES) * same_item
+            to_mentions.append((near_mentions.start, relations))
         vectors, weights = self.read_words(self.mention(features) + self.item_vectors(items), states, to_words)
         steps = [vectors]
         for layer in self.read_mentions:
             steps.append(layer(steps[-1], steps[-1], to_mentions)[0])
-        return steps, weights
+        return steps, [(first, block) for (first, _), block in zip(to_words, weights, strict=True)]
+
+
+def _blocks(batch: DialogBatch, spans: _Spans) -> Iterator[tuple[slice, slice, slice]]:
+    """Yield the mentions of each stretch of a dialog, and the tokens and mentions of it and its neighbours.
+
+    An ordinary dialog is read whole. A very long one costs no more than its length, and its far parts cannot drown
+    the near ones.
+    """
+    firsts = spans.firsts.tolist()
+
+    def mentions_in(start: int, stop: int) -> slice:
+        return slice(bisect_left(firsts, start), bisect_left(firsts, stop))
+
+    for first, size in zip(batch.firsts, batch.sizes, strict=True):
+        for start in range(first, first + size, _STRETCH):
+            own = mentions_in(start, min(start + _STRETCH, first + size))
+            near = max(start - _STRETCH, first), min(start + 2 * _STRETCH, first + size)
+            if own.start < own.stop:
+                yield own, slice(*near), mentions_in(*near)
 
 
 def _spans_of(batch: DialogBatch, by_dialog: Sequence[Sequence[Mention]]) -> _Spans:

@@ -28,7 +28,8 @@ from .explain import attention_behind
 from .label_head import LabelHead
 from .mention_head import MentionHead
 
-_TOKENS_AT_ONCE = 32_768
+# More than this no longer fits a CPU's cache.
+_TOKENS_AT_ONCE = 12_288
 DialogLike = Dialog | Conversation | Sequence[Turn | tuple[str, str]]
 
 
