@@ -1,6 +1,7 @@
 """JSON in and out, with errors that name the place."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,7 +33,7 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
 
 def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line's number and value. Blank lines are passed over."""
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+    for number, line in enumerate(re.split(r"\r*\n|\r", read_text(path)), start=1):
         if line.strip():
             yield number, parse_json(line, path, number)
 

@@ -12,7 +12,7 @@ _TIME = r"[\[(\uff08]? \d{1,2}:\d\d (?::\d\d)? [\])\uff09]?"
 _SPOKEN = re.compile(
     rf"""
     [\s*•·>\u2013\u2014-]* (?: (?: {_TIME} | \d{{1,4}} [.)、] ) [\s*-]* )?  # a bullet, a time or a number
-    [\[【]? (?P<speaker> [^\W\d_] [\w. ()]{{0,29}}? ) [\]】]?
+    [\[【]? (?P<speaker> [^\W\d_] [\w. \xa0()]{{0,29}}? ) [\]】]?
     \s* (?: {_TIME} )? [\s*]* (?! (?<=\d) :\d ) [:\uff1a\t] \** (?P<text> .* )
     """,
     re.VERBOSE,
