@@ -10,7 +10,17 @@ from .term_words import Words
 _MIN_LETTERS = 6
 _SOUND_ALIKE = str.maketrans("zcvjyem", "ssbgiin")
 # Different things that are one slip of the finger apart. Most others differ in a letter that sounds different.
-_LOOK_ALIKE = (("uretr", "ureter"), ("artri", "arteri"), ("calem", "calcem"), ("ile", "ili"), ("mios", "micos"))
+_LOOK_ALIKE = (
+    ("uretr", "ureter"),
+    ("artri", "arteri"),
+    ("calem", "calcem"),
+    ("ile", "ili"),
+    ("mios", "micos"),
+    ("som", "stom"),
+    ("braq", "branq"),
+    ("neurom", "neuron"),
+    ("epidem", "epiderm"),
+)
 
 _CAUSES = frozenset({"por", "debido", "secundario", "tras", "contra"})
 _NEGATIONS = frozenset({"sin", "ni", "excepto"})
@@ -42,6 +52,8 @@ class Proofreader:
     def _meant(self, word: str) -> str | None:
         if len(word) < _MIN_LETTERS:
             return None
+        if word.endswith("is") and word[:-2] + "e" in self._known:
+            return word[:-2] + "e"  # "Diabetis" kept the s that the stem of "diabetes" lost.
         near = process.extract(word, self._by_start.get(word[:2], []), scorer=OSA.distance, score_cutoff=1, limit=2)
         return near[0][0] if len(near) == 1 and _is_slip(word, near[0][0]) else None
 

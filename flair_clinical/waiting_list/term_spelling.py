@@ -77,9 +77,10 @@ class Speller:
     def words(self, words: Words) -> Words:
         """The stems of a text, rewritten. Texts count as one if these are equal."""
         for _ in range(_MAX_PASSES):
-            before = words
+            result = list(words)
             for start, end, phrase in reversed(list(self._rewrites(words))):
-                words = words[:start] + phrase.words + words[end:]
+                result[start:end] = phrase.words
+            before, words = words, tuple(result)
             if words == before:
                 break
         return words
@@ -98,9 +99,9 @@ class Speller:
                 first = places[start] if phrase.words else places[start - 1] + 1 if start else 0
                 last = places[end - 1] + 1
                 parts[last] = re.sub(r"^\.|^$" if phrase.words else r"^[.)\]]", " ", parts[last])
-                parts[first:last] = [" " * (first > 0 and not parts[first - 1]) + phrase.text] + [""] * (
-                    last - first - 1
-                )
+                glued = first > 0 and not parts[first - 1]
+                parts[first:last] = [""] * (last - first)
+                parts[first] = f" {phrase.text}" if glued else phrase.text
             parts = split("".join(parts))
         return _tidied("".join(parts))
 

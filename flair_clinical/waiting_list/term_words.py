@@ -49,9 +49,9 @@ def stem(token: str) -> str:
         return _RESPELLED.get(word, word)
     if word.endswith(("as", "es", "os")):
         word = word[:-1]
-    # "Lesiones" has an e that "lesión" lacks, so "síndrome"-like singulars after the same consonants lose theirs too.
+    # "Lesiones" has an e that "lesión" lacks. Nothing tells it from that of "fiebres", so "fiebre" loses it too.
     word = _MUTE_E.sub("", word)
-    return word[:-1] + "z" if word.endswith("ic") else _FEMININE.sub(r"\1o", word)
+    return word[:-1] + "z" if word.endswith("c") else _FEMININE.sub(r"\1o", word)
 
 
 def stems(text: str) -> Words:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from itertools import product
+from itertools import groupby, product
 from typing import NamedTuple
 
 from .term_codes import Hierarchy
@@ -31,6 +31,8 @@ class Link(NamedTuple):
 
 
 class Terminology:
+    """Codes by the wordings of their titles, which are rewritten by the same table as mentions are."""
+
     def __init__(self, titles: Iterable[tuple[str, str]], speller: Speller) -> None:
         self._speller = speller
         self.titles: dict[str, str] = {}
@@ -49,7 +51,10 @@ class Terminology:
                     self._exact.setdefault(words, {}).setdefault(code, (source, not set(words) <= set(written)))
         self.hierarchy = Hierarchy({code: wordings[0] for code, wordings in self.wordings.items()})
         self._proofreader = Proofreader(vocabulary)
-        self._by_code = {re.sub(r"\W", "", code.lower()): code for code in self.titles}
+        self._by_code: dict[str, str | None] = {}
+        for code in self.titles:
+            bare = re.sub(r"\W", "", code.lower())
+            self._by_code[bare] = None if bare in self._by_code else code
         # Sorting is cheap and gathers every wording that the costlier `unordered` could find equal.
         self._by_bag: dict[Words, list[Words]] = {}
         for words in self._exact:
@@ -57,10 +62,12 @@ class Terminology:
 
     def link(self, words: Words) -> Link | None:
         """Depends on the words alone, so mentions that are one term without a terminology stay one with it."""
-        exact = words in self._exact
-        code = self._choose([words]) if exact else self._close(words)
-        if code is None and not exact and (code := self._written_as_code(words)):
+        if words in self._exact:
+            code, exact = self._choose([words]), True
+        elif code := self._written_as_code(words):
             exact = True
+        else:
+            code, exact = self._close(words), False
         return None if code is None else Link(code, exact)
 
     def namesakes(self, code: str) -> frozenset[str]:
@@ -72,7 +79,8 @@ class Terminology:
         if corrected is None:
             return None
         if corrected != words:
-            words = self._speller.words(corrected)
+            # "Diabetes melitus" was expanded before it was corrected, and so says "mellitus" twice.
+            words = self._speller.words(tuple(word for word, _ in groupby(corrected)))
         if words in self._exact:
             return self._choose([words])
         same_words = self._by_bag.get(tuple(sorted(words)), [])
@@ -116,5 +124,5 @@ def _readings(title: str) -> Iterator[tuple[str, _Source]]:
     if match := _FINAL_SYNONYM.fullmatch(title):
         before, synonym = stems(match[1]), stems(match[2])
         # After a long title, the brackets gloss only its end: "Necesidad de inmunización contra la influenza [gripe]".
-        if CONNECTIVES.isdisjoint(before) and len(before) <= len(synonym) + 1:
+        if CONNECTIVES.isdisjoint(before) and len(before) <= max(len(synonym), 2):
             yield match[2], _Source.BRACKETS
