@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     )
     from .embeddings import CharacterBiLSTMEmbeddings, HashedSubwordEmbeddings, WordShapeEmbeddings, WordVectors
     from .errors import InputError
-    from .evaluation import score_dialogs, score_entities
+    from .evaluation import score_details, score_dialogs, score_entities
     from .formats import read_dialogs, read_documents, read_splits, write_dialogs, write_documents
     from .models import ClinerDialogTagger, DialogConfig, MultiSingleEntityTagger, TaggerConfig
-    from .pipeline import score_dialog_tagger, score_tagger
+    from .pipeline import report, score_dialog_tagger, score_tagger, tag_spark, tag_table
     from .records import Document, Entity, Relation
+    from .scheme import Rule, Scheme
     from .tokenization import Tokenizer
     from .training import TrainingSettings, new_dialog_tagger, new_tagger, train
 
@@ -50,6 +51,8 @@ __all__ = [
     "MultiSingleEntityTagger",
     "NestedConllCorpus",
     "Relation",
+    "Rule",
+    "Scheme",
     "TaggerConfig",
     "Tokenizer",
     "TrainingSettings",
@@ -62,10 +65,14 @@ __all__ = [
     "read_dialogs",
     "read_documents",
     "read_splits",
+    "report",
+    "score_details",
     "score_dialog_tagger",
     "score_dialogs",
     "score_entities",
     "score_tagger",
+    "tag_spark",
+    "tag_table",
     "train",
     "write_dialogs",
     "write_documents",
@@ -75,6 +82,7 @@ __all__ = [
 _MODULES = (
     "errors",
     "records",
+    "scheme",
     "conversations",
     "tokenization",
     "formats",

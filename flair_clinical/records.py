@@ -55,7 +55,8 @@ class Document:
 
     `tokens` is set only when the source gave them, and then they are used instead of a tokenizer's.
     `other_annotations` are BRAT lines that are carried along unread (events, normalisations, equivalences), and
-    `metadata` holds the unknown keys of a JSON line.
+    `metadata` holds the unknown keys of a JSON line. `entities_only` says that the source had no place for attributes
+    and relations, so that their absence means nothing; nor does that of any type outside `annotated_types`, if given.
     """
 
     text: str
@@ -65,6 +66,8 @@ class Document:
     tokens: list[Offsets] | None = None
     other_annotations: list[str] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
+    entities_only: bool = False
+    annotated_types: tuple[str, ...] | None = None
 
     def fold_types(self, parents: Mapping[str, str]) -> "Document":
         """Return a copy in which each fine type in `parents` has become the `subtype` of its parent."""

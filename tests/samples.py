@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 from hypothesis import strategies as st
 
@@ -41,6 +42,31 @@ def marked(markup, document_id=None):
 def referrals(count, split):
     draw = random.Random(split)
     return [marked(draw.choice(_FRAMES).format(*draw.sample(_DISEASES, 2)), f"{split}/{n:03}") for n in range(count)]
+
+
+def detailed_referrals(count, split):
+    """With subtypes, a plain and a valued attribute, and relations, one of them between nested entities."""
+    draw, documents = random.Random(split), []
+    for number in range(count):
+        first, second, third = draw.sample(["asma", "HTA", "gota", "cáncer", "EPOC", "anemia"], 3)
+        statements = [
+            f"[Family_Member {draw.choice(['madre', 'padre'])}] con [Disease {first}]",
+            f"sin [Disease {second}]",
+            f"presenta [Disease {third}]",
+            f"[Disease fractura de [Body_Part pie {draw.choice(['derecho', 'izquierdo'])}]]",
+            draw.choice(["tiene [Symptom tos]", "tiene [Result hemograma bajo]"]),
+        ]
+        document = marked(". ".join(draw.sample(statements, 3)), f"{split}/{number:03}")
+        for index, entity in enumerate(document.entities):
+            if document.text[: entity.start].endswith("sin "):
+                document.entities[index] = replace(entity, attributes=("Negated",))
+            elif entity.type == "Body_Part":
+                document.entities[index] = replace(entity, attributes=(f"Side={entity.text.split()[1]}",))
+                document.relations.append(Relation("Site", index - 1, index))
+            elif entity.type == "Family_Member":
+                document.relations.append(Relation("Has", index, index + 1))
+        documents.append(document)
+    return documents
 
 
 def found(document):

@@ -9,6 +9,7 @@ from ..errors import InputError, log
 from .convert import convert
 from .dialog import dialog
 from .evaluate import evaluate
+from .report import report
 from .tag import tag
 from .train import train
 
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (tag, dialog, train, evaluate, convert):
+for command in (tag, report, dialog, train, evaluate, convert):
     app.command()(command)
 
 

@@ -5,7 +5,7 @@ import typer
 
 from ..display import conversation_text
 from ..errors import InputError, Losses
-from ..formats import check_output, parse_transcript, read_dialogs
+from ..formats import check_output, parse_transcript, read_dialogs, write_dialogs
 from .shared import DEFAULT_DIALOG_MODEL, ModelOption, load_dialog_tagger
 
 
@@ -30,10 +30,12 @@ def dialog(
     conversations = read_dialogs(source, annotations=False) if source else [parse_transcript(text or "", losses)]
     losses.report("--text")
     tagger = load_dialog_tagger(model)
-    from ..pipeline import explain_to_file, tag_to_file, tagged
+    from ..pipeline import explain_to_file, tagged_dialogs
 
-    if output:
-        (explain_to_file if is_page else tag_to_file)(tagger, conversations, output)
+    if output and is_page:
+        explain_to_file(tagger, conversations, output)
+    elif output:
+        write_dialogs(tagged_dialogs(tagger, conversations), output, keep_partial=True)
     else:
-        for number, conversation in enumerate(tagged(tagger, conversations)):
+        for number, conversation in enumerate(tagged_dialogs(tagger, conversations)):
             print("\n" * bool(number) + conversation_text(conversation))

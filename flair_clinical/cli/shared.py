@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,6 +17,12 @@ MODEL_HELP = "A shipped name, a model file, a training folder or a Hugging Face 
 
 ModelOption = Annotated[str, typer.Option("--model", "-m", help=MODEL_HELP)]
 TokenizerOption = Annotated[str, typer.Option(help="A spaCy language code or pipeline, to cut raw text into tokens.")]
+ColumnOption = Annotated[str | None, typer.Option(help="A table's text column; by default, SOSPECHA_DIAG or the like.")]
+IdColumnOption = Annotated[str | None, typer.Option(help="A table's id column; by default, SIGTE_ID or id.")]
+SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet; by default, the one with the text column.")]
+TerminologyOption = Annotated[Path | None, typer.Option(help="A table of codes and titles, to give diseases codes.")]
+AbbreviationsOption = Annotated[Path | None, typer.Option(help="A table of abbreviations and their expansions.")]
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]
 
 
 def import_flair() -> None:

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -5,32 +7,71 @@ import typer
 
 from ..display import document_text
 from ..errors import InputError
-from ..formats import check_output, read_documents
+from ..formats import check_output, is_table, read_documents, write_documents
 from ..records import Document
-from .shared import DEFAULT_MODEL, ModelOption, load_tagger
+from .shared import (
+    DEFAULT_MODEL,
+    AbbreviationsOption,
+    ColumnOption,
+    IdColumnOption,
+    ModelOption,
+    SheetOption,
+    TerminologyOption,
+    WorkersOption,
+    load_tagger,
+)
 
 
 def tag(
     source: Annotated[
-        Path | None, typer.Argument(metavar="[INPUT]", help="A .txt, .jsonl or .conll file, or a folder of them.")
+        Path | None,
+        typer.Argument(metavar="[INPUT]", help="A table; or a .txt, .jsonl or .conll file, or a folder of them."),
     ] = None,
     text: Annotated[list[str] | None, typer.Option(help="A text to tag, in place of INPUT. May be repeated.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .jsonl or .conll file, or a BRAT folder (no extension).")
+        Path | None,
+        typer.Option("--output", "-o", help="A .jsonl, .conll, .csv, .tsv, .xlsx or .parquet file, or a BRAT folder."),
     ] = None,
     model: ModelOption = DEFAULT_MODEL,
+    column: ColumnOption = None,
+    id_column: IdColumnOption = None,
+    keep: Annotated[list[str] | None, typer.Option(help="A table's column to copy to the output. Repeatable.")] = None,
+    sheet: SheetOption = None,
+    terminology: TerminologyOption = None,
+    abbreviations: AbbreviationsOption = None,
+    workers: WorkersOption = None,
 ) -> None:
-    """Find the nested entities in texts."""
+    """Find the nested entities in texts, with their subtypes, attributes and relations."""
     if (source is None) == (not text):
         raise InputError('give either an INPUT file or folder, or --text "..."')
     if output:
-        check_output(output, source)
-    documents = read_documents(source, annotations=False) if source else [Document(item) for item in text or []]
-    tagger = load_tagger(model)
-    from ..pipeline import tag_to_file, tagged
+        for read in (source, terminology, abbreviations):
+            check_output(output, read)
+    to_table = output is not None and is_table(output)
+    if (terminology or abbreviations) and not to_table:
+        raise InputError(
+            "--terminology and --abbreviations fill columns of a table; name one with -o, as in -o out.xlsx"
+        )
+    documents: Iterable[Document]
+    kept: list[str] = []
+    if source and is_table(source):
+        from ..formats.tables import TableDocuments, TableOptions
 
-    if output:
-        tag_to_file(tagger, documents, output)
+        documents = TableDocuments(source, TableOptions(column, id_column, keep or (), sheet))
+        kept = documents.kept
+    elif column or id_column or keep or sheet:
+        raise InputError("--column, --id-column, --keep and --sheet are for an INPUT that is a table")
     else:
-        for number, document in enumerate(tagged(tagger, documents)):
-            print("\n" * bool(number) + document_text(document))
+        documents = read_documents(source, annotations=False) if source else [Document(item) for item in text or []]
+    tagger = load_tagger(model)
+    from ..pipeline import tagged, write_entities
+    from ..waiting_list import load_terms
+
+    with closing(tagged(tagger, documents, workers)) as results:
+        if output and to_table:
+            write_entities(results, output, kept, load_terms(terminology, abbreviations))
+        elif output:
+            write_documents(results, output, keep_partial=True)
+        else:
+            for number, document in enumerate(results):
+                print("\n" * bool(number) + document_text(document))

@@ -1,6 +1,6 @@
 """Flair corpora of nested entities."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +10,19 @@ from flair.datasets import FlairDatapointDataset
 from ..errors import InputError, Losses
 from ..formats import check_split_names, read_splits
 from ..records import Document
-from ..tokenization import Tokenizer, annotated_windows
-from .sentences import make_sentence
+from ..scheme import Rule, Scheme
+from ..tokenization import Tokenizer, Window, annotated_windows
+from .sentences import Coverage, make_sentence
 
 
 class DocumentCorpus(Corpus[Sentence]):
     """Documents by split, or the path of any corpus that `read_splits` reads, as sentences with nested span labels.
 
     `parent_types` folds fine types into coarser ones. A missing split stays missing. `documents` keeps the records
-    whole, and `losses` counts what the sentences could not hold.
+    whole, and `losses` counts what the sentences could not hold. `rules` are for attributes too rare to learn.
     """
+
+    rules: Sequence[Rule] = ()
 
     def __init__(
         self,
@@ -52,15 +55,43 @@ class DocumentCorpus(Corpus[Sentence]):
         """The types in the train split, in name order."""
         return sorted({entity.type for document in self.documents.get("train", []) for entity in document.entities})
 
+    @property
+    def scheme(self) -> Scheme:
+        """The subtypes, attributes and relations in the train split."""
+        return Scheme.of(self.documents.get("train", []), self.rules)
+
     def _sentences(self, documents: list[Document]) -> list[Sentence]:
+        windows_by_document = [
+            [self._self_contained(window) for window in annotated_windows(document, self.tokenizer, self.losses)]
+            for document in documents
+        ]
+        # Only what a split has somewhere was looked for in it.
+        questions = frozenset(
+            detail.question
+            for windows in windows_by_document
+            for _, spans in windows
+            for span in spans
+            for detail in span.details
+        )
         sentences = []
-        for document in documents:
-            windows = annotated_windows(document, self.tokenizer, self.losses)
-            own = [make_sentence(document.text, tokens, spans, self.label_type) for tokens, spans in windows]
+        for document, windows in zip(documents, windows_by_document, strict=True):
+            types = document.annotated_types and {
+                self.parent_types.get(name, name) for name in document.annotated_types
+            }
+            coverage = Coverage(() if document.entities_only else questions, types)
+            own = [make_sentence(document.text, tokens, spans, self.label_type, coverage) for tokens, spans in windows]
             # Transformers that read context then stay within the document.
             Sentence.set_context_for_sentences(own)
             sentences += own
         return sentences
+
+    def _self_contained(self, window: Window) -> Window:
+        spans = []
+        for span in window.spans:
+            kept = [detail for detail in span.details if not detail.tail or 0 <= detail.tail[0] < len(window.tokens)]
+            self.losses["relations left out because they join two lines"] += len(span.details) - len(kept)
+            spans.append(span._replace(details=tuple(kept)))
+        return Window(window.tokens, spans)
 
 
 class BratCorpus(DocumentCorpus):

@@ -1,17 +1,34 @@
 """Between texts with offsets and Flair sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
-from flair.data import Sentence, Span, Token
+from flair.data import Relation, Sentence, Span, Token
 
 from ..records import Offsets
-from ..tokenization import TokenSpan
+from ..tokenization import LAYERS, Detail, TokenSpan
 
 _SOURCE = "source_text"
+_COVERAGE = "annotation_coverage"
+
+
+class Coverage(NamedTuple):
+    """What annotators looked for, so that no label means "no": `Detail.question`s, and `types`, or None for all."""
+
+    questions: Collection[tuple[str, str]] = ()
+    types: Collection[str] | None = None
+
+    def has_type(self, name: str) -> bool:
+        return self.types is None or name in self.types
 
 
 def make_sentence(
-    text: str, tokens: Sequence[Offsets], spans: Iterable[TokenSpan] = (), label_type: str = "ner"
+    text: str,
+    tokens: Sequence[Offsets],
+    spans: Iterable[TokenSpan] = (),
+    label_type: str = "ner",
+    coverage: Coverage | None = None,
 ) -> Sentence:
     """A sentence whose tokens keep their places in `text`; `Sentence(text)` drops characters and shifts them."""
     next_starts = [start for start, _ in tokens[1:]] + [end for _, end in tokens[-1:]]
@@ -22,8 +39,9 @@ def make_sentence(
     # A blank, because Flair logs a warning for every empty sentence.
     sentence = Sentence(flair_tokens or " ")
     sentence.add_metadata(_SOURCE, text)
-    for span in spans:
-        sentence[span.first : span.stop].add_label(label_type, span.type, span.score)
+    if coverage:
+        sentence.add_metadata(_COVERAGE, coverage)
+    set_spans(sentence, spans, label_type)
     return sentence
 
 
@@ -38,12 +56,53 @@ def text_and_tokens(sentence: Sentence) -> tuple[str, list[Offsets]]:
     return "".join(token.text + " " * token.whitespace_after for token in sentence), tokens
 
 
+def coverage_of(sentence: Sentence) -> Coverage:
+    return sentence.get_metadata(_COVERAGE) if sentence.has_metadata(_COVERAGE) else Coverage()
+
+
+def set_spans(sentence: Sentence, spans: Iterable[TokenSpan], label_type: str, layers: Iterable[str] = ()) -> None:
+    """Label the spans, in place of any labels under `label_type` and in these `layers` of details.
+
+    Several entities may share a Flair span, so a detail's label says which types it is `of` and leads `to`.
+    """
+    for name in (label_type, *(_layer_name(layer, label_type) for layer in layers)):
+        if name in sentence.annotation_layers:
+            sentence.remove_labels(name)
+    for span in spans:
+        part = sentence[span.first : span.stop]
+        part.add_label(label_type, span.type, span.score)
+        for layer, value, score, tail in span.details:
+            if tail:
+                link = Relation(part, sentence[tail[0] : tail[1]])
+                link.add_label(_layer_name(layer, label_type), value, score, of=span.type, to=tail[2])
+            else:
+                part.add_label(_layer_name(layer, label_type), value, score, of=span.type)
+
+
 def labelled_spans(sentence: Sentence, label_type: str) -> list[TokenSpan]:
-    """The sentence's labels on spans and on single tokens."""
+    """The sentence's labels on spans and on single tokens, with the details that `set_spans` gives them."""
+    details = defaultdict(list)
+    for layer in LAYERS:
+        for label in sentence.annotation_layers.get(_layer_name(layer, label_type), []):
+            part, types = label.data_point, label.metadata
+            if "of" in types and isinstance(part, Relation):
+                tail = (*_range(part.second), types["to"])
+                details[(*_range(part.first), types["of"])].append(Detail(layer, label.value, tail=tail))
+            elif "of" in types:
+                details[(*_range(part), types["of"])].append(Detail(layer, label.value))
     spans = []
     for label in sentence.annotation_layers.get(label_type, []):
-        part = label.data_point
-        if isinstance(part, Span | Token) and label.value != "O":
-            tokens = part.tokens if isinstance(part, Span) else [part]
-            spans.append(TokenSpan(tokens[0].idx - 1, tokens[-1].idx, label.value))
+        if isinstance(label.data_point, Span | Token) and label.value != "O":
+            place = (*_range(label.data_point), label.value)
+            spans.append(TokenSpan(*place, details=tuple(details.get(place, ()))))
     return spans
+
+
+def _layer_name(layer: str, label_type: str) -> str:
+    """Predictions under another name, as Flair's trainer asks for, must not replace the gold details."""
+    return layer if label_type == "ner" else f"{label_type}-{layer}"
+
+
+def _range(part: Any) -> tuple[int, int]:
+    tokens = part.tokens if isinstance(part, Span) else [part]
+    return tokens[0].idx - 1, tokens[-1].idx

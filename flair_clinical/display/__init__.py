@@ -2,7 +2,7 @@
 
 from .dialog_html import explanations_page
 from .html import document_html
-from .terminal import conversation_text, dialog_scores_text, document_text, scores_text
+from .terminal import conversation_text, dialog_scores_text, document_text, scores_text, table_text
 
 __all__ = [
     "conversation_text",
@@ -11,4 +11,5 @@ __all__ = [
     "document_text",
     "explanations_page",
     "scores_text",
+    "table_text",
 ]

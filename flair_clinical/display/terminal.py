@@ -1,9 +1,11 @@
 """Documents, dialogs and scores as plain text."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 
 from ..conversations import Conversation
-from ..evaluation import Counts, DialogScores, EntityScores
+from ..evaluation import Counts, DialogScores, EntityScores, TaggerScores
 from ..records import Document, reading_order
 
 # A terminal would act on these instead of showing them.
@@ -26,9 +28,15 @@ def document_text(document: Document) -> str:
     name_width = min(max(map(len, names), default=0), _WIDEST_ALIGNED_ENTITY)
     type_width = max((len(entity.type) for entity in entities), default=0)
     lines = [heading + "\n".join(document.text.splitlines()).rstrip()]
+    links: dict[int, list[str]] = defaultdict(list)
+    for relation in document.relations:
+        tail = " ".join(document.entities[relation.tail].text.split())
+        links[id(document.entities[relation.head])].append(f"{relation.type}: {tail}")
     for name, entity in zip(names, entities, strict=True):
         score = "" if entity.score is None else f"{entity.score:.2f}  "
-        lines.append(f"  {name:{name_width}}  {entity.type:{type_width}}  {score}{entity.start}-{entity.end}")
+        details = "; ".join(filter(None, [entity.subtype, *entity.attributes, *links[id(entity)]]))
+        place = f"{entity.start}-{entity.end}"
+        lines.append(f"  {name:{name_width}}  {entity.type:{type_width}}  {score}{place:7}  {details}".rstrip())
     return _CONTROL.sub("\ufffd", "\n".join(lines if entities else [*lines, "  (no entities)"]))
 
 
@@ -48,19 +56,40 @@ def conversation_text(conversation: Conversation) -> str:
     return _CONTROL.sub("\ufffd", "\n".join(lines))
 
 
+def table_text(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """Texts to the left, numbers to the right, and fractions as percentages."""
+    cells = [
+        [f"{v:.1%}" if isinstance(v, float) else "" if v is None else str(v) for v in row] for row in (header, *rows)
+    ]
+    formats = [
+        f"{'>' if rows and isinstance(rows[0][index], int | float) else '<'}{max(map(len, column))}"
+        for index, column in enumerate(zip(*cells, strict=True))
+    ]
+    lines = ["  " + "  ".join(map(format, row, formats)).rstrip() for row in cells]
+    return _CONTROL.sub("\ufffd", "\n".join([title, *lines]))
+
+
 def scores_text(scores: EntityScores) -> str:
-    rows = [(name, strict, scores.relaxed_by_type[name]) for name, strict in scores.strict_by_type.items()]
-    rows.append(("All (micro)", scores.strict, scores.relaxed))
-    width = max(len(name) for name, _, _ in rows)
+    rows = {name: (strict, scores.relaxed_by_type[name]) for name, strict in scores.strict_by_type.items()}
+    tables = [_two_sided("Type", "strict", "relaxed", rows | {"All (micro)": (scores.strict, scores.relaxed)})]
+    if isinstance(scores, TaggerScores) and scores.details.rows():
+        given = scores.details_given_entities.rows()
+        rows = {name: (counts, given.get(name, Counts())) for name, counts in scores.details.rows().items()}
+        tables.append(_two_sided("Detail", "end to end", "given the entities", rows))
+    return _CONTROL.sub("\ufffd", "\n\n".join(tables))
+
+
+def _two_sided(subject: str, left: str, right: str, rows: dict[str, tuple[Counts, Counts]]) -> str:
+    width = max(map(len, [subject, *rows]))
     lines = [
-        f"{'':{width + 16}}{'strict':>24}{'relaxed':>24}",
-        f"{'Type':{width}}{'Gold':>8}{'Found':>8}{_MEASURES}{_MEASURES}",
+        f"{'':{width + 16}}{left:>24}{right:>24}",
+        f"{subject:{width}}{'Gold':>8}{'Found':>8}{_MEASURES}{_MEASURES}",
         *(
-            f"{name:{width}}{strict.gold:8}{strict.predicted:8}{_percentages(strict)}{_percentages(relaxed)}"
-            for name, strict, relaxed in rows
+            f"{name:{width}}{first.gold:8}{first.predicted:8}{_percentages(first)}{_percentages(second)}"
+            for name, (first, second) in rows.items()
         ),
     ]
-    return _CONTROL.sub("\ufffd", "\n".join(lines))
+    return "\n".join(lines)
 
 
 def dialog_scores_text(scores: DialogScores) -> str:

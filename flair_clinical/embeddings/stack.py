@@ -24,6 +24,10 @@ class Passage(NamedTuple):
     words: Sequence[str]
     sentence: Callable[[], Sentence]
 
+    @classmethod
+    def of(cls, sentence: Sentence, words: Sequence[str]) -> "Passage":
+        return cls(words, lambda: sentence)
+
 
 class TokenBatch:
     """Passages that are not empty, as their distinct `words` and the place of each token among those."""

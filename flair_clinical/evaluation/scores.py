@@ -1,12 +1,12 @@
 """Precision, recall and F1 of entities, strict and relaxed (Báez et al., sections 2.4 and 3.5)."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
-from ..records import Document, Offsets
+from ..records import Document, Entity, Offsets
 
 _Pieces = tuple[Offsets, ...]
 
@@ -67,9 +67,7 @@ def score_entities(gold: Iterable[Document], predicted: Iterable[Document]) -> E
     """
     strict: dict[str, Counts] = defaultdict(Counts)
     relaxed: dict[str, Counts] = defaultdict(Counts)
-    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), start=1):
-        if truth.text != guess.text:
-            raise InputError(f"document {number} has different texts in the gold and the predicted documents")
+    for truth, guess in paired(gold, predicted):
         wanted, found = _by_type(truth), _by_type(guess)
         for name in wanted.keys() | found.keys():
             exact = (wanted[name] & found[name]).total()
@@ -79,10 +77,21 @@ def score_entities(gold: Iterable[Document], predicted: Iterable[Document]) -> E
     return EntityScores(dict(sorted(strict.items())), dict(sorted(relaxed.items())))
 
 
+def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[tuple[Document, Document]]:
+    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), start=1):
+        if truth.text != guess.text:
+            raise InputError(f"document {number} has different texts in the gold and the predicted documents")
+        yield truth, guess
+
+
+def trimmed_pieces(text: str, entity: Entity) -> _Pieces:
+    return tuple(sorted(_trimmed(text, *piece) for piece in entity.pieces))
+
+
 def _by_type(document: Document) -> dict[str, Counter[_Pieces]]:
     entities: dict[str, Counter[_Pieces]] = defaultdict(Counter)
     for entity in document.entities:
-        entities[entity.type][tuple(sorted(_trimmed(document.text, *piece) for piece in entity.pieces))] += 1
+        entities[entity.type][trimmed_pieces(document.text, entity)] += 1
     return entities
 
 

@@ -2,7 +2,7 @@
 
 from .conll import ConllLayout, ConllOptions
 from .dialog_dispatch import holds_dialogs, read_dialog_splits, read_dialogs, write_dialogs
-from .dispatch import check_output, check_place, read_documents, read_splits, write_documents
+from .dispatch import check_output, check_place, is_table, output_format, read_documents, read_splits, write_documents
 from .splits import Split, check_split_names, split_to_score
 from .transcripts import parse_transcript
 
@@ -14,6 +14,8 @@ __all__ = [
     "check_place",
     "check_split_names",
     "holds_dialogs",
+    "is_table",
+    "output_format",
     "parse_transcript",
     "read_dialog_splits",
     "read_dialogs",

@@ -54,6 +54,9 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
         losses["ids changed to make file names"] += name != wanted
         losses["documents whose tokens BRAT cannot hold"] += document.tokens is not None
         losses["documents whose further JSON keys BRAT cannot hold"] += bool(document.metadata)
+        losses["partly annotated documents, which BRAT cannot mark as such"] += bool(
+            document.entities_only or document.annotated_types
+        )
         losses["entity scores that BRAT cannot hold"] += sum(entity.score is not None for entity in document.entities)
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         # A reader drops one byte order mark, so a text that starts with that character needs another before it.

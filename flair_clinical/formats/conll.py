@@ -163,7 +163,7 @@ def _document(sentence: _Sentence, document_id: str) -> Document:
         offset += len(word) + 1
     places = ((tokens[span.first][0], tokens[span.stop - 1][1], span.type) for span in sentence.spans)
     entities = sorted((Entity(start, end, text[start:end], name) for start, end, name in places), key=reading_order)
-    return Document(text, entities, id=document_id, tokens=tokens)
+    return Document(text, entities, id=document_id, tokens=tokens, entities_only=True)
 
 
 def _sentences_of(document: Document, tokenizer: Tokenizer, layout: ConllLayout, losses: Losses) -> list[_Sentence]:

@@ -7,11 +7,12 @@ from typing import Any
 
 from ..conversations import Conversation
 from ..errors import InputError, Losses
+from ..records import Document
 from .conll import ConllOptions
 from .dialog_corpora import cmdd_conversation, mdcfnpc_conversation, mie_conversation
 from .dialog_jsonl import conversation_from_json, conversation_json
 from .dispatch import output_format, write_documents
-from .files import files_at, read_text, replacing, suffix_of
+from .files import files_at, read_text, suffix_of, writing
 from .json_values import errors_at, field_of, json_lines, parse_json, with_known_keys, write_json_lines
 from .splits import group_by_split, id_in_split, split_of_file
 from .transcripts import parse_transcript
@@ -63,19 +64,27 @@ def read_dialog_splits(path: str | Path) -> dict[str, list[Conversation]]:
 
 
 def write_dialogs(
-    conversations: Iterable[Conversation], path: str | Path, conll: ConllOptions | None = None, partial: bool = False
+    conversations: Iterable[Conversation],
+    path: str | Path,
+    conll: ConllOptions | None = None,
+    keep_partial: bool = False,
 ) -> Losses:
     """Write `.jsonl`, or transcripts as BRAT or CoNLL. Log and return what the format cannot hold."""
-    conversations, losses = list(conversations), Losses()
-    if output_format(Path(path), conll or ConllOptions()) == "jsonl":
-        with replacing(Path(f"{path}.partial" if partial else path)) as draft:
+    kind, losses = output_format(Path(path), conll or ConllOptions()), Losses()
+    if kind == "table":
+        raise InputError(f"{path}: dialogs are not written as a table; use .jsonl")
+    if kind == "jsonl":
+        with writing(conversations, Path(path), keep_partial) as (conversations, draft):
             write_json_lines(map(conversation_json, conversations), draft)
         return losses
-    losses["dialogs whose window labels or stated record only JSON Lines can hold"] += sum(
-        bool(conversation.windows or conversation.stated_record) for conversation in conversations
-    )
-    documents = (conversation.as_document() for conversation in conversations)
-    return Losses(write_documents(documents, path, conll, partial) + losses.report(path))
+
+    def transcript(conversation: Conversation) -> Document:
+        losses["dialogs whose window labels or stated record only JSON Lines can hold"] += bool(
+            conversation.windows or conversation.stated_record
+        )
+        return conversation.as_document()
+
+    return Losses(write_documents(map(transcript, conversations), path, conll, keep_partial) + losses.report(path))
 
 
 def _read_file(file: Path, name: str, annotations: bool, losses: Losses) -> Iterator[Conversation]:

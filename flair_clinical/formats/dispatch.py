@@ -9,9 +9,10 @@ from ..errors import InputError, Losses
 from ..records import Document
 from .brat import read_brat, write_brat
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
-from .files import files_at, replacing, suffix_of
+from .files import files_at, suffix_of, writing
 from .jsonl import read_jsonl, write_jsonl
 from .splits import group_by_split, id_in_split, split_of_file
+from .suffixes import TABLES, WRITTEN_TABLES
 
 _PAIR = (".txt", ".ann")
 _FORMATS = {
@@ -22,7 +23,7 @@ _FORMATS = {
 
 
 def read_documents(path: str | Path, annotations: bool = True, losses: Losses | None = None) -> list[Document]:
-    """Read a text, BRAT, JSON Lines or CoNLL file, or a folder of one kind with its sub-folders.
+    """Read a table, a text, BRAT, JSON Lines or CoNLL file, or a folder of one kind with its sub-folders.
 
     With `annotations=False`, only ids, texts and given tokens are read. What could not be read as it stands is logged,
     or added to `losses` if that is given.
@@ -42,22 +43,30 @@ def read_splits(path: str | Path, losses: Losses | None = None) -> dict[str, lis
 
 
 def write_documents(
-    documents: Iterable[Document], path: str | Path, conll: ConllOptions | None = None, partial: bool = False
+    documents: Iterable[Document], path: str | Path, conll: ConllOptions | None = None, keep_partial: bool = False
 ) -> Losses:
-    """Write `.jsonl`, `.conll` or, without an extension, a BRAT folder. Log and return what the format cannot hold.
+    """Write `.jsonl`, `.conll`, a table or, without an extension, a BRAT folder. Log and return what it cannot hold.
 
-    `path` changes only if all is written. With `partial`, the same format goes to `path` + `.partial`.
+    `path` changes only if all is written. With `keep_partial`, a failure leaves the rest in `path` + `.partial`.
     """
     path, conll, losses = Path(path), conll or ConllOptions(), Losses()
     kind = output_format(path, conll)
-    with replacing(Path(f"{path}.partial") if partial else path) as draft:
+    with writing(documents, path, keep_partial) as (documents, draft):
         if kind == "jsonl":
             write_jsonl(documents, draft)
         elif kind == "conll":
             write_conll(documents, draft, conll, losses)
+        elif kind == "table":
+            from .tables import entity_frames, write_table
+
+            write_table(entity_frames(documents), draft, losses)
         else:
             write_brat(documents, draft, losses)
     return losses.report(path)
+
+
+def is_table(path: Path) -> bool:
+    return suffix_of(path) in TABLES and not path.is_dir()
 
 
 def check_output(path: Path, source: Path | None, conll: ConllOptions | None = None, any_format: bool = False) -> None:
@@ -83,14 +92,20 @@ def output_format(path: Path, conll: ConllOptions) -> str:
         if path.suffix.lower() in _FORMATS:
             raise InputError(f"{path}: the layout with a file for each type is a folder; name one without an extension")
         return "conll"
-    kind = _FORMATS.get(path.suffix.lower())
-    if path.suffix and kind not in ("jsonl", "conll"):
-        raise InputError(f"{path}: cannot write {path.suffix}; use .jsonl, .conll, or no extension for a BRAT folder")
+    kind = "table" if path.suffix.lower() in WRITTEN_TABLES else _FORMATS.get(path.suffix.lower())
+    if path.suffix and kind not in ("jsonl", "conll", "table"):
+        known = ", ".join((".jsonl", ".conll", *WRITTEN_TABLES))
+        raise InputError(f"{path}: cannot write {path.suffix}; use {known}, or no extension for a BRAT folder")
     return kind or "brat"
 
 
 def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
     files = files_at(path)
+    if is_table(path):
+        from .tables import TableDocuments, TableOptions
+
+        yield from TableDocuments(path, TableOptions())
+        return
     root, files = (path, files) if path.is_dir() else (path.parent, _with_partner(path))
     by_format: dict[str, list[Path]] = {}
     for file in files:
@@ -102,7 +117,7 @@ def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
         # Beside CoNLL or JSON Lines, a lone text file is a read-me or a licence.
         losses["text files passed over"] += len(by_format.pop("brat", []))
     if not by_format:
-        raise InputError(f"{path}: expected a .txt, .ann, .jsonl or .conll file, or a folder of them")
+        raise InputError(f"{path}: expected a .txt, .ann, .jsonl or .conll file, a folder of them, or one table")
     if len(by_format) > 1:
         examples = " and ".join(str(found[0].relative_to(root)) for found in by_format.values())
         raise InputError(f"{path}: holds more than one format ({examples}); name a file or folder with just one")

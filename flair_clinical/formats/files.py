@@ -4,26 +4,50 @@ import math
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO, TypeVar
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
-from ..errors import InputError
+from ..errors import InputError, log
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BLOCK = 2**18
+_Record = TypeVar("_Record")
 
 
 def read_text(path: Path) -> str:
     """Decode a file, keeping its line endings and dropping a byte order mark."""
+    return str(_reading(path.read_bytes(), path))
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """As `read_text`, for a file too large to hold. Its first lines that are not plain ASCII show its encoding."""
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(_BLOCK) + file.readline(), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    # In UTF-16 a line may end in the middle of a character, and only the mark matters.
+    encoding = _reading(sample[:2] if sample[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else sample, path).encoding
+    try:
+        with path.open(encoding="utf_8_sig" if encoding == "utf_8" else encoding, newline="") as text:
+            yield text
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: is cut off, or mixes encodings; save it again as UTF-8") from None
+
+
+def _reading(data: bytes, path: Path) -> CharsetMatch:
     # The library rates clinical shorthand as noise, and then prefers Windows-1252 for some valid UTF-8: so its ratings
     # are ignored, and the strictest encoding that fits is taken.
-    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     reading = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if reading is None or "\0" in str(reading):
+    # A stray NUL comes from a database; many come from a binary file.
+    if reading is None or str(reading).count("\0") > len(data) / 100:
         raise InputError(f"{path}: not text in UTF-8, Windows-1252 or UTF-16 with a byte order mark")
-    return str(reading)
+    return reading
 
 
 def visible_files(folder: Path) -> list[Path]:
@@ -72,6 +96,43 @@ def replacing(path: Path) -> Iterator[Path]:
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
         draft.replace(target)
+
+
+@contextmanager
+def writing(records: Iterable[_Record], path: Path, keep_partial: bool) -> Iterator[tuple[Iterable[_Record], Path]]:
+    """As `replacing`, for records that are still being made. With `keep_partial`, a failure leaves `path.partial`."""
+    failures: list[BaseException] = []
+    count = 0
+
+    def until_failure() -> Iterator[_Record]:
+        # To the writer a failure looks like the end, so that it leaves a file that opens.
+        nonlocal count
+        source = iter(records)
+        while True:
+            try:
+                record = next(source)
+            except StopIteration:
+                return
+            except BaseException as failure:
+                failures.append(failure)
+                return
+            yield record
+            count += 1
+
+    with replacing(path) as draft:
+        try:
+            yield until_failure() if keep_partial else records, draft
+            if failures:
+                raise failures[0]
+        except BaseException:
+            if count and draft.exists():
+                partial = Path(f"{path}.partial")
+                shutil.rmtree(partial, ignore_errors=True)
+                # What stopped the run may stop this too, and is the error to show.
+                with suppress(OSError):
+                    draft.replace(partial)
+                    log.warning("%s holds the results for the first %d", partial, count)
+            raise
 
 
 def _overwrite_folder(target: Path, draft: Path, shown: Path) -> None:

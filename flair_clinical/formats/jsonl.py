@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..records import Document, Entity, Offsets, Relation
 from .json_values import errors_at, field_of, items_of, json_lines, present, with_known_keys, write_json_lines
 
-_KEYS = ("id", "text", "entities", "relations", "tokens", "other_annotations")
+_KEYS = ("id", "text", "entities", "relations", "tokens", "other_annotations", "entities_only", "annotated_types")
 
 
 def read_jsonl(path: Path, annotations: bool = True) -> Iterator[Document]:
@@ -31,6 +31,7 @@ def document_json(document: Document) -> dict[str, Any]:
         "entities": [entity_json(entity) for entity in document.entities],
         "relations": [_relation_json(relation) for relation in document.relations],
         **present(tokens=document.tokens, other_annotations=document.other_annotations or None),
+        **present(entities_only=document.entities_only or None, annotated_types=document.annotated_types),
         **{key: value for key, value in document.metadata.items() if key not in _KEYS},
     }
 
@@ -70,6 +71,8 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
         document.entities = [entity_from_json(entity, text) for entity in items_of(record, "entities", dict)]
         document.relations = [_relation(item, len(document.entities)) for item in items_of(record, "relations", dict)]
         document.other_annotations = items_of(record, "other_annotations", str)
+        document.entities_only = field_of(record, "entities_only", bool, False)
+        document.annotated_types = tuple(items_of(record, "annotated_types", str)) or None
         document.metadata = {key: value for key, value in record.items() if key not in _KEYS}
     return document
 

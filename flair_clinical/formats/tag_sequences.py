@@ -18,7 +18,7 @@ class Tag(NamedTuple):
 def encode_layer(spans: Iterable[TokenSpan], length: int, bioes: bool) -> list[str]:
     """One tag per token, for spans that do not overlap."""
     tags = ["O"] * length
-    for first, stop, entity_type, _ in spans:
+    for first, stop, entity_type, *_ in spans:
         prefixes = ["B", *"I" * (stop - first - 1)]
         if bioes:
             prefixes[-1] = "S" if stop - first == 1 else "E"

@@ -8,6 +8,7 @@ from .length_groups import LengthGroups, batches_by_length
 from .memory import IdenticalTokenMemory
 from .pointer import SpanPointer, pointed_spans
 from .relative_attention import RelativeAttention
+from .span_vectors import PairVectors, SpanVectors, candidate_pairs
 from .window_attention import FollowingWindowAttention
 
 __all__ = [
@@ -18,8 +19,11 @@ __all__ = [
     "IdenticalTokenMemory",
     "LabelAttention",
     "LengthGroups",
+    "PairVectors",
     "RelativeAttention",
     "SpanPointer",
+    "SpanVectors",
     "batches_by_length",
+    "candidate_pairs",
     "pointed_spans",
 ]

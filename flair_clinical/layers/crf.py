@@ -37,12 +37,12 @@ class CrfBank(nn.Module):
         self.register_buffer("continues", continues, persistent=False)
         self.transitions = nn.Parameter(torch.zeros(self.tags, self.tags, types))
 
-    def loss(self, emissions: Tensor, lengths: Tensor, entities: Iterable[tuple[int, int, int, int]]) -> Tensor:
-        """The summed negative log-likelihood of `entities`, for emissions (tokens, batch, types, tags)."""
+    def losses(self, emissions: Tensor, lengths: Tensor, entities: Iterable[tuple[int, int, int, int]]) -> Tensor:
+        """The negative log-likelihood (types, batch) of `entities`, for emissions (tokens, batch, types, tags)."""
         scores, transitions = self._scores(emissions, lengths), self._transitions()
         tags = self.tags_of(entities, len(scores), len(lengths)).to(scores.device)
         log_partition = _forward_sums(scores, transitions)[-1, OUTSIDE]
-        return (log_partition - _step_scores(scores, transitions, tags).sum(0)).sum()
+        return log_partition - _step_scores(scores, transitions, tags).sum(0)
 
     def decode(self, emissions: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """The entities (n, 4) of the best sequences, and the probability (n,) of each over all sequences."""

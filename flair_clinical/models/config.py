@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from ..errors import InputError
+from ..scheme import Scheme
 
 
 class TaggerMode(str, Enum):
@@ -17,7 +18,7 @@ class TaggerMode(str, Enum):
 class TaggerConfig:
     """`word_dropout` hides a token from one embedding at a time, and `recase` is the share of training sentences that
     are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring. An entity
-    that scores below `threshold` is dropped.
+    that scores below `threshold` is dropped. `scheme` has the subtypes, attributes and relations to find.
     """
 
     mode: str = "shared"
@@ -30,6 +31,7 @@ class TaggerConfig:
     threshold: float = 0.0
     label_type: str = "ner"
     parent_types: Mapping[str, str] = field(default_factory=dict)
+    scheme: Scheme = field(default_factory=Scheme)
 
     def __post_init__(self) -> None:
         if self.mode not in list(TaggerMode):

@@ -1,31 +1,39 @@
 """Nested entities as one flat tagging problem for each type (Báez et al., section 3)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import flair
 import torch
 from flair.data import Dictionary, Sentence
 from flair.embeddings import TokenEmbeddings
-from flair.training_utils import EmbeddingStorageMode, store_embeddings
+from flair.training_utils import EmbeddingStorageMode
 from more_itertools import chunked
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
-from ..datasets import labelled_spans, make_sentence, text_and_tokens
+from ..datasets import coverage_of, labelled_spans, make_sentence, set_spans, text_and_tokens
 from ..embeddings import EmbeddingStack, Passage, TokenBatch, flattened
 from ..embeddings.storage import embedding_params
 from ..errors import InputError, Losses
 from ..evaluation import Counts
-from ..layers import batches_by_length
-from ..records import Document, Entity, Offsets
-from ..tokenization import Tokenizer, TokenSpan, cut_windows, one_layer_per_type, outer_first
+from ..records import Document, Entity
+from ..scheme import Scheme
+from ..tokenization import (
+    LAYERS,
+    SUBTYPE,
+    Tokenizer,
+    TokenSpan,
+    covering_span,
+    one_layer_per_type,
+    relations_among,
+)
 from .base import ClinicalModel
 from .branch import Branch
 from .config import TaggerConfig, TaggerMode
+from .reading import Reading, find_spans
 
 # Enough texts to fill batches of like length, and few enough to keep their tokens in memory.
 _TEXTS_AT_ONCE = 4096
@@ -52,9 +60,9 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
         frozen_size = sum(part.embedding_length for part in frozen)
         self.frozen_embeddings = EmbeddingStack(frozen)
         if self.config.mode == TaggerMode.SHARED:
-            branches = [Branch(types, trainable, frozen_size, self.config)]
+            branches = [Branch(types, types, trainable, frozen_size, self.config)]
         else:
-            branches = [Branch([name], copy(trainable), frozen_size, self.config) for name in types]
+            branches = [Branch([name], types, copy(trainable), frozen_size, self.config) for name in types]
         self.branches: Any = nn.ModuleList(branches)
         self._known_types = set(types)
         self.to(flair.device).eval()
@@ -72,13 +80,36 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
         documents = []
         given = [texts] if isinstance(texts, str | Document) else texts
         for chunk in chunked((_blank_document(text, index) for index, text in enumerate(given)), _TEXTS_AT_ONCE):
-            inputs = [(document.text, self.text_tokenizer.tokens_of(document)) for document in chunk]
-            for document, (text, tokens), spans in zip(chunk, inputs, self._find_spans(inputs), strict=True):
-                for first, stop, name, score in spans:
-                    start, end = tokens[first][0], tokens[stop - 1][1]
-                    document.entities.append(Entity(start, end, text[start:end], name, score))
+            readings = [Reading(document.text, self.text_tokenizer.tokens_of(document)) for document in chunk]
+            for document, (text, tokens, *_), spans in zip(chunk, readings, self._find_spans(readings), strict=True):
+                for span in spans:
+                    start, end = tokens[span.first][0], tokens[span.stop - 1][1]
+                    document.entities.append(
+                        Entity(start, end, text[start:end], span.type, span.score, **span.entity_fields())
+                    )
+                document.relations = relations_among(spans)
             documents += chunk
         return documents
+
+    def describe(self, documents: Iterable[Document]) -> list[Document]:
+        """Return the documents with their own entities, and with the model's subtypes, attributes and relations."""
+        described = []
+        for chunk in chunked((item.fold_types(self.config.parent_types) for item in documents), _TEXTS_AT_ONCE):
+            readings, places = [], []
+            for document in chunk:
+                tokens = self.text_tokenizer.tokens_of(document)
+                places.append([covering_span(entity, tokens) for entity in document.entities])
+                given = [span for span in dict.fromkeys(places[-1]) if span and span.type in self._known_types]
+                readings.append(Reading(document.text, tokens, given=given))
+            for document, own, spans in zip(chunk, places, self._find_spans(readings), strict=True):
+                by_place = {span[:3]: span for span in spans}
+                found = [by_place.get(span[:3], span) if span else None for span in own]
+                entities = [
+                    replace(entity, **span.entity_fields()) if span else replace(entity, subtype=None, attributes=())
+                    for entity, span in zip(document.entities, found, strict=True)
+                ]
+                described.append(replace(document, entities=entities, relations=relations_among(found)))
+        return described
 
     def make_sentence(self, text: str) -> Sentence:
         """A sentence with this model's tokens at their exact offsets, on which `predict` finds what `tag` does."""
@@ -94,7 +125,10 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
         return_loss: bool = False,
         embedding_storage_mode: EmbeddingStorageMode = "none",
     ) -> tuple[Tensor, int] | None:
-        """Label spans of the sentences' own tokens, in place of any labels that they had under `label_name`."""
+        """Label spans of the sentences' own tokens, in place of any labels that they had under `label_name`.
+
+        Details go under "subtype", "attribute" and "relation", or for a `label_name` other than "ner", `NAME-subtype`.
+        """
         sentences = self._data_points(sentences, Sentence, return_probabilities_for_all_classes)
         label_name = label_name or self.label_type
         loss = self._loss_in_parts(sentences, mini_batch_size or 32) if return_loss else None
@@ -102,45 +136,36 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
             for sentence, spans in zip(
                 chunk, self.spans_of(chunk, mini_batch_size, embedding_storage_mode), strict=True
             ):
-                if label_name in sentence.annotation_layers:
-                    sentence.remove_labels(label_name)
-                for span in spans:
-                    sentence[span.first : span.stop].add_label(label_name, span.type, span.score)
+                set_spans(sentence, spans, label_name, LAYERS if self.config.scheme else ())
         return loss
 
     def spans_of(
         self, sentences: Sequence[Sentence], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> list[list[TokenSpan]]:
         """What `predict` would label, leaving the sentences' labels as they are."""
-        return self._find_spans(
-            [text_and_tokens(sentence) for sentence in sentences], sentences, most_passages, storage
-        )
+        readings = [Reading(*text_and_tokens(sentence), sentence) for sentence in sentences]
+        return self._find_spans(readings, most_passages, storage)
 
     def gold_spans(self, sentence: Sentence, label_type: str | None = None) -> list[TokenSpan]:
-        parents = self.config.parent_types
-        spans = labelled_spans(sentence, label_type or self.label_type)
-        return [span._replace(type=parents[span.type]) if span.type in parents else span for span in spans]
+        return [
+            span.folded(self.config.parent_types) for span in labelled_spans(sentence, label_type or self.label_type)
+        ]
 
     def forward_loss(self, data_points: list[Sentence]) -> tuple[Tensor, int]:
-        """The negative log-likelihood of the gold entities, summed over types and sentences, and the token count."""
+        """The negative log-likelihood of the gold entities and their details, summed, and the token count."""
         sentences = [sentence for sentence in data_points if len(sentence)]
         if not sentences:
             return self._no_loss()
-        gold = [self._learnable_spans(sentence) for sentence in sentences]
-        batch = TokenBatch(
-            [Passage(self._training_words(sentence), partial(_same, sentence)) for sentence in sentences]
-        )
+        gold = list(map(self._known_spans, sentences))
+        flat = [self._flat_spans(spans) for spans in gold]
+        batch = TokenBatch([Passage.of(sentence, self._training_words(sentence)) for sentence in sentences])
         frozen = self.frozen_embeddings(batch)
-        losses = []
+        coverages, losses = list(map(coverage_of, sentences)), []
         for branch in self.branches:
-            kinds = {name: kind for kind, name in enumerate(branch.types)}
-            entities = [
-                (row, kinds[span.type], span.first, span.stop)
-                for row, spans in enumerate(gold)
-                for span in spans
-                if span.type in kinds
-            ]
-            losses.append(branch.crf.loss(branch(batch, frozen), batch.lengths, entities))
+            states = branch(batch, frozen)
+            losses.append(branch.entity_loss(states, batch.lengths, flat, coverages))
+            if branch.details:
+                losses.append(branch.details.loss(states, gold, [coverage.questions for coverage in coverages]))
         return torch.stack(losses).sum(), sum(map(len, sentences))
 
     def training_view(self, point: Sentence) -> tuple[object, list[Any]]:
@@ -148,10 +173,12 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
         return [token.text for token in point], [span for span in self.gold_spans(point) if span.type in types]
 
     def selection_counts(self, points: Sequence[Sentence]) -> Counts:
+        """Entities, and with them the attributes and relations of sentences that were annotated for those."""
         counts = Counts()
         for sentence, spans in zip(points, self.spans_of(points, storage="cpu"), strict=True):
-            gold = {span[:3] for span in self.training_view(sentence)[1]}
-            counts += Counts(sum(span[:3] in gold for span in spans), len(spans), len(gold))
+            asked = coverage_of(sentence).questions
+            gold, found = _claims(self.training_view(sentence)[1], asked), _claims(spans, asked)
+            counts += Counts(len(gold & found), len(found), len(gold))
         return counts
 
     def parts_trained_apart(self) -> dict[str, "MultiSingleEntityTagger"]:
@@ -165,52 +192,26 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
         return taggers
 
     def _find_spans(
-        self,
-        inputs: Sequence[tuple[str, list[Offsets]]],
-        sentences: Sequence[Sentence] = (),
-        most_passages: int | None = None,
-        storage: EmbeddingStorageMode = "none",
+        self, readings: Sequence[Reading], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> list[list[TokenSpan]]:
-        """The one path from texts and their tokens to entities. `sentences`, if given, are the same inputs."""
-        passages, origins = [], []
-        for number, (text, tokens) in enumerate(inputs):
-            for window in cut_windows(text, tokens):
-                own = tokens[window.start : window.stop]
-                is_whole = bool(sentences) and len(own) == len(tokens)
-                sentence = partial(_same, sentences[number]) if is_whole else partial(make_sentence, text, own)
-                passages.append(Passage([text[start:end] for start, end in own], sentence))
-                origins.append((number, window.start))
-        found: list[list[TokenSpan]] = [[] for _ in inputs]
         with self._predicting():
-            for indices in batches_by_length([len(passage.words) for passage in passages], most_passages):
-                batch = TokenBatch([passages[index] for index in indices])
-                frozen = self.frozen_embeddings(batch)
-                for branch in self.branches:
-                    entities, scores = branch.crf.decode(branch(batch, frozen), batch.lengths)
-                    for (row, kind, first, stop), score in zip(entities.tolist(), scores.tolist(), strict=True):
-                        number, shift = origins[indices[row]]
-                        found[number].append(
-                            TokenSpan(first + shift, stop + shift, branch.types[kind], round(score, 4))
-                        )
-                if self.frozen_embeddings.contextual_parts:
-                    store_embeddings(batch.sentences, storage, dynamic_embeddings=[])
-        return [
-            sorted((span for span in spans if span.score >= self.config.threshold), key=outer_first) for spans in found
-        ]
+            return find_spans(readings, self.frozen_embeddings, self.branches, self.config, most_passages, storage)
 
     def _label_as_learned(self, point: Sentence, gold_label_type: str, name: str) -> None:
         for span in self.gold_spans(point, gold_label_type):
             point[span.first : span.stop].add_label(name, span.type)
 
-    def _learnable_spans(self, sentence: Sentence) -> list[TokenSpan]:
-        losses = self._losses_now()
-        spans, types = self.gold_spans(sentence), self.entity_types
-        losses["entities left out because the model lacks their type"] += sum(
-            span.type not in self._known_types for span in spans
-        )
+    def _known_spans(self, sentence: Sentence) -> list[TokenSpan]:
+        losses, spans = self._losses_now(), self.gold_spans(sentence)
+        known = [span for span in spans if span.type in self._known_types]
+        losses["entities left out because the model lacks their type"] += len(spans) - len(known)
         if not spans and sentence.get_spans():
             losses[f"sentences whose spans are not labelled {self.label_type!r}, the model's label_type"] += 1
-        return one_layer_per_type((span for span in spans if span.type in types), losses)
+        return known
+
+    def _flat_spans(self, spans: list[TokenSpan]) -> list[TokenSpan]:
+        types = self.entity_types
+        return one_layer_per_type((span for span in spans if span.type in types), self._losses_now())
 
     def _training_words(self, sentence: Sentence) -> list[str]:
         words = [token.text for token in sentence]
@@ -225,7 +226,7 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
             self.config, mode=TaggerMode(self.config.mode).value, parent_types={**self.config.parent_types}
         )
         return {
-            "config": vars(config),
+            "config": {**vars(config), "scheme": config.scheme.to_params()},
             "entity_types": self.entity_types,
             "tokenizer": self.text_tokenizer.to_params(),
             "embeddings": [embedding_params(part) for part in parts],
@@ -234,7 +235,7 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> "MultiSingleEntityTagger":
-        config = TaggerConfig(**state["config"])
+        config = TaggerConfig(**{**state["config"], "scheme": Scheme.from_params(state["config"]["scheme"])})
         return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
 
 
@@ -256,5 +257,9 @@ def _blank_document(text: str | Document, index: int) -> Document:
     return Document(text)
 
 
-def _same(sentence: Sentence) -> Sentence:
-    return sentence
+def _claims(spans: Iterable[TokenSpan], asked: Collection[tuple[str, str]]) -> set[object]:
+    claims: set[object] = set()
+    for span in spans:
+        claims.add(span[:3])
+        claims |= {(span[:3], d.value, d.tail) for d in span.details if d.layer != SUBTYPE and d.question in asked}
+    return claims

@@ -1,5 +1,18 @@
 """A model over many records."""
 
-from .tagging import explain_to_file, score_dialog_tagger, score_tagger, tag_to_file, tagged
+from .reporting import report
+from .spark import tag_spark
+from .tables import tag_table, write_entities
+from .tagging import explain_to_file, score_dialog_tagger, score_tagger, tagged, tagged_dialogs
 
-__all__ = ["explain_to_file", "score_dialog_tagger", "score_tagger", "tag_to_file", "tagged"]
+__all__ = [
+    "explain_to_file",
+    "report",
+    "score_dialog_tagger",
+    "score_tagger",
+    "tag_spark",
+    "tag_table",
+    "tagged",
+    "tagged_dialogs",
+    "write_entities",
+]

@@ -1,13 +1,19 @@
 """Text to tokens and windows, with exact offsets."""
 
-from .alignment import TokenSpan, Window, annotated_windows, one_layer_per_type, outer_first
+from .alignment import Window, annotated_windows, covering_span, one_layer_per_type, spans_by_window
 from .dialogs import DialogTokens, Mention, dialog_tokens
+from .spans import ATTRIBUTE, LAYERS, RELATION, SUBTYPE, Detail, TokenSpan, outer_first, relations_among
 from .tokenizer import Tokenizer, load_spacy
 from .windows import MAX_WINDOW_TOKENS, cut_windows
 from .words import abridged, fold, frequent_words, unaccented
 
 __all__ = [
+    "ATTRIBUTE",
+    "LAYERS",
     "MAX_WINDOW_TOKENS",
+    "RELATION",
+    "SUBTYPE",
+    "Detail",
     "DialogTokens",
     "Mention",
     "TokenSpan",
@@ -15,6 +21,7 @@ __all__ = [
     "Window",
     "abridged",
     "annotated_windows",
+    "covering_span",
     "cut_windows",
     "dialog_tokens",
     "fold",
@@ -22,5 +29,7 @@ __all__ = [
     "load_spacy",
     "one_layer_per_type",
     "outer_first",
+    "relations_among",
+    "spans_by_window",
     "unaccented",
 ]

@@ -1,22 +1,15 @@
 """Move entities from characters to tokens, counting whatever changes on the way."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..errors import Losses
-from ..records import Document, Offsets
+from ..records import Document, Entity, Offsets
+from .spans import ATTRIBUTE, RELATION, SUBTYPE, Detail, TokenSpan, outer_first
 from .tokenizer import Tokenizer
 from .windows import cut_windows
-
-
-class TokenSpan(NamedTuple):
-    """An entity as a range of tokens."""
-
-    first: int
-    stop: int
-    type: str
-    score: float = 1.0
 
 
 class Window(NamedTuple):
@@ -32,13 +25,26 @@ def annotated_windows(document: Document, tokenizer: Tokenizer, losses: Losses) 
     spans = _token_spans(document, tokens, losses) if document.entities else []
     if document.tokens:
         return [Window(tokens, spans)]
-    ranges = cut_windows(document.text, tokens, unbroken=(span[:2] for span in spans))
-    windows = [Window(tokens[indices.start : indices.stop], []) for indices in ranges]
-    firsts = [indices.start for indices in ranges]
+    return [Window(tokens[own.start : own.stop], held) for own, held in spans_by_window(document.text, tokens, spans)]
+
+
+def spans_by_window(
+    text: str, tokens: Sequence[Offsets], spans: Sequence[TokenSpan]
+) -> list[tuple[range, list[TokenSpan]]]:
+    """Each window's range of tokens, and its spans counted from its first token. A tail may lie outside it."""
+    ranges = cut_windows(text, tokens, unbroken=(span[:2] for span in spans))
+    windows: list[tuple[range, list[TokenSpan]]] = [(indices, []) for indices in ranges]
     for span in spans:
-        number = bisect_right(firsts, span.first) - 1
-        windows[number].spans.append(TokenSpan(span.first - firsts[number], span.stop - firsts[number], span.type))
+        indices, held = windows[bisect_right(ranges, span.first, key=itemgetter(0)) - 1]
+        held.append(span.shifted(-indices.start))
     return windows
+
+
+def covering_span(entity: Entity, tokens: Sequence[Offsets]) -> TokenSpan | None:
+    """The tokens that lie between an entity's ends, in whole or in part, if any do."""
+    first = bisect_right(tokens, entity.start, key=itemgetter(1))
+    stop = bisect_left(tokens, entity.end, key=itemgetter(0))
+    return TokenSpan(first, stop, entity.type) if first < stop else None
 
 
 def one_layer_per_type(spans: Iterable[TokenSpan], losses: Losses) -> list[TokenSpan]:
@@ -55,23 +61,21 @@ def one_layer_per_type(spans: Iterable[TokenSpan], losses: Losses) -> list[Token
 
 
 def _token_spans(document: Document, tokens: list[Offsets], losses: Losses) -> list[TokenSpan]:
-    starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
-    spans = set()
-    for entity in document.entities:
-        first, stop = bisect_right(ends, entity.start), bisect_left(starts, entity.end)
-        span = TokenSpan(first, stop, entity.type)
+    places = [None if entity.fragments else covering_span(entity, tokens) for entity in document.entities]
+    details: dict[TokenSpan, list[Detail]] = {}
+    for entity, span in zip(document.entities, places, strict=True):
         if entity.fragments:
             losses["discontinuous entities left out"] += 1
-        elif first >= stop:
+        elif span is None:
             losses["entities left out because they cover no token"] += 1
-        elif span in spans:
+        elif span in details:
             losses["entities left out because they repeat another"] += 1
         else:
-            spans.add(span)
-            if starts[first] < entity.start or ends[stop - 1] > entity.end:
+            details[span] = [Detail(SUBTYPE, entity.subtype)] if entity.subtype else []
+            details[span] += [Detail(ATTRIBUTE, attribute) for attribute in entity.attributes]
+            if tokens[span.first][0] < entity.start or tokens[span.stop - 1][1] > entity.end:
                 losses["entities widened to whole tokens"] += 1
-    return sorted(spans, key=outer_first)
-
-
-def outer_first(span: TokenSpan) -> tuple[int, int, str]:
-    return span.first, -span.stop, span.type
+    for relation in document.relations:
+        if (head := places[relation.head]) and (tail := places[relation.tail]):
+            details[head].append(Detail(RELATION, relation.type, tail=tail[:3]))
+    return sorted((span.with_details(*own) for span, own in details.items()), key=outer_first)

@@ -18,6 +18,7 @@ from ..embeddings import (
 )
 from ..errors import InputError
 from ..models import ClinerDialogTagger, DialogConfig, MultiSingleEntityTagger, TaggerConfig, TaggerMode
+from ..scheme import Scheme
 from ..tokenization import Tokenizer, frequent_words
 
 
@@ -29,7 +30,7 @@ def new_tagger(
     transformer: str | None = None,
     seed: int = 1,
 ) -> MultiSingleEntityTagger:
-    """An untrained tagger with the corpus's types and tokenizer; language models and the transformer are frozen.
+    """An untrained tagger with the corpus's types, scheme and tokenizer; language models and transformer are frozen.
 
     In shared mode, word vectors are frozen and stand beside hashed subwords, characters and word shapes. In
     independent mode they are fine-tuned and stand beside characters, as in the paper.
@@ -40,6 +41,8 @@ def new_tagger(
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
     config = config or TaggerConfig()
     config = replace(config, label_type=corpus.label_type, parent_types={**corpus.parent_types, **config.parent_types})
+    folded = (document.fold_types(config.parent_types) for document in corpus.documents["train"])
+    config = replace(config, scheme=config.scheme or Scheme.of(folded, corpus.rules))
     tables = list(map(_table, vectors))
     pretrained = [_pretrained(FlairEmbeddings, name) for name in language_models]
     if transformer:

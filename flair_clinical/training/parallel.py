@@ -9,7 +9,7 @@ import torch
 from flair.data import Sentence
 from joblib import Parallel, delayed
 
-from ..datasets import labelled_spans, make_sentence, text_and_tokens
+from ..datasets import Coverage, coverage_of, labelled_spans, make_sentence, text_and_tokens
 from ..models import MultiSingleEntityTagger
 from ..records import Offsets
 from ..tokenization import TokenSpan
@@ -22,6 +22,7 @@ class _PlainSentence(NamedTuple):
     text: str
     tokens: list[Offsets]
     spans: list[TokenSpan]
+    coverage: Coverage
     frozen_vectors: dict[str, np.ndarray]
 
 
@@ -42,6 +43,7 @@ def _plain(sentences: list[Sentence], tagger: MultiSingleEntityTagger) -> list[_
         _PlainSentence(
             *text_and_tokens(sentence),
             labelled_spans(sentence, tagger.label_type),
+            coverage_of(sentence),
             {key: vectors.float().cpu().numpy() for key, vectors in sentence._embeddings.items()},
         )
         for sentence in sentences
@@ -50,7 +52,7 @@ def _plain(sentences: list[Sentence], tagger: MultiSingleEntityTagger) -> list[_
 
 def _fit_plain(job: Job, train: list[_PlainSentence], dev: list[_PlainSentence], device: torch.device) -> Outcome:
     def rebuilt(plain: _PlainSentence) -> Sentence:
-        sentence = make_sentence(plain.text, plain.tokens, plain.spans, job.tagger.label_type)
+        sentence = make_sentence(plain.text, plain.tokens, plain.spans, job.tagger.label_type, plain.coverage)
         for key, vectors in plain.frozen_vectors.items():
             sentence.set_embedding(key, torch.from_numpy(vectors))
         return sentence

@@ -1,9 +1,8 @@
 """Short texts, like most rows of a real waiting list, cut from the corpus's long referrals."""
 
 import re
-from dataclasses import replace
 
-from flair_clinical import Document
+from flair_clinical import Document, Entity
 
 _HEADING = re.compile(r"\W*(\w.*?)\s*/\s+- Fundamento Cl")
 
@@ -20,8 +19,14 @@ def mentions(document: Document) -> list[Document]:
     return [found for entity in wanted if (found := excerpt(document, entity.start, entity.end))]
 
 
+def icd_title(title: str) -> Document:
+    """The corpus labels an ICD-10 title as one disease, 98 times in 100. What is nested in it is not known."""
+    return Document(title, [Entity(0, len(title), title, "Disease")], annotated_types=("Disease", "Finding"))
+
+
 def excerpt(document: Document, start: int, end: int) -> Document | None:
     entities = [entity for entity in document.entities if entity.start < end and start < entity.end]
     if any(entity.start < start or end < entity.end or entity.fragments for entity in entities):
         return None
-    return Document(document.text[start:end], [replace(e, start=e.start - start, end=e.end - start) for e in entities])
+    moved = [entity.shifted(-start) for entity in entities]
+    return Document(document.text[start:end], moved, entities_only=document.entities_only)

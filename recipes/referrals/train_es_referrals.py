@@ -5,16 +5,18 @@ docs/results.md says what DATA must hold. Run the same command again to resume.
 
 import csv
 import random
+import re
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import flair
 import typer
-from titles import heading, mentions
+from statements import statements
+from titles import heading, icd_title, mentions
 
 import flair_clinical as fc
-from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
+from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES, WAITING_LIST_RULES
 from flair_clinical.embeddings import VectorTable, train_word_vectors
 from flair_clinical.formats.files import read_text, replacing
 from flair_clinical.tokenization import fold, load_spacy
@@ -36,7 +38,9 @@ def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int =
         extra = fc.read_documents(data / "waiting-list/extra")
         # The same referrals as users have them, uncut. The last one runs on into the first dev sentence.
         raw = fc.read_documents(data / "waiting-list/brat/train")[:-1]
-        train = train + extra + raw + titles(raw, train + extra)
+        train = train + extra + raw + titles(raw, train + extra) + statements(raw, 4000, SEED)
+        train += [title for title in icd_titles(data / "cie-10.csv") if letters(title.text) not in held_out]
+        dev = fc.read_documents(data / "waiting-list/brat/dev")
         texts += [document.text for document in extra]
         unlabelled += column(data / "waiting-list/short-diagnoses.csv", "diagnostic")
     texts += [text for text in unlabelled if letters(text) not in held_out]
@@ -50,7 +54,8 @@ def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int =
         fc.CharacterBiLSTMEmbeddings(folded=True),
         fc.WordShapeEmbeddings(),
     ]
-    config = fc.TaggerConfig(parent_types=WAITING_LIST_PARENT_TYPES)
+    scheme = fc.Scheme() if paper_split_only else fc.Scheme.of(corpus.documents["train"], WAITING_LIST_RULES)
+    config = fc.TaggerConfig(parent_types=WAITING_LIST_PARENT_TYPES, scheme=scheme)
     tagger = fc.MultiSingleEntityTagger(embeddings, corpus.entity_types, config)
     fc.train(tagger, corpus, output, fc.TrainingSettings(max_epochs=epochs, seed=SEED))
     tagger.config = replace(config, threshold=THRESHOLD)
@@ -62,6 +67,15 @@ def titles(raw: list[fc.Document], sentences: list[fc.Document]) -> list[fc.Docu
     headings = {title.text: title for title in map(heading, raw) if title}
     alone = {mention.text: mention for document in sentences for mention in mentions(document)}
     return [*headings.values(), *random.Random(SEED).sample(list(alone.values()), 2000)]
+
+
+def icd_titles(path: Path) -> list[fc.Document]:
+    """Every category of disease or injury with a short title, and a sample of the subcategories."""
+    rows = zip(column(path, "code"), column(path, "description"), strict=True)
+    short = {title.strip(): code for code, title in rows if re.fullmatch(r"[A-QST]\d{2,3}", code) and len(title) < 80}
+    categories = [title for title, code in short.items() if len(code) == 3]
+    finer = random.Random(SEED).sample([title for title, code in short.items() if len(code) > 3], 3500)
+    return list(map(icd_title, categories + finer))
 
 
 def general_vectors() -> VectorTable:

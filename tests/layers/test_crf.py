@@ -42,7 +42,7 @@ def test_decoding_marginals_and_loss_agree_with_enumeration(bioes, lengths, seed
         loss -= probabilities[chosen].log().item()
     entities, scores = crf.decode(emissions, torch.tensor(lengths))
     assert dict(zip(map(tuple, entities.tolist()), scores.tolist(), strict=True)) == pytest.approx(expected, abs=1e-4)
-    assert crf.loss(emissions, torch.tensor(lengths), gold).item() == pytest.approx(loss, abs=1e-3)
+    assert crf.losses(emissions, torch.tensor(lengths), gold).sum().item() == pytest.approx(loss, abs=1e-3)
 
 
 @pytest.mark.parametrize("bioes", [False, True])
@@ -50,7 +50,7 @@ def test_extreme_scores_give_finite_gradients_and_none_at_padding(bioes):
     torch.manual_seed(0)
     crf = CrfBank(types=3, bioes=bioes)
     emissions = (200 * torch.randn(300, 2, 3, crf.tags)).bfloat16().requires_grad_()
-    loss = crf.loss(emissions, torch.tensor([300, 5]), [(0, 1, 10, 290)])
+    loss = crf.losses(emissions, torch.tensor([300, 5]), [(0, 1, 10, 290)]).sum()
     loss.backward()
     assert loss.dtype == torch.float32
     assert emissions.grad.isfinite().all() and crf.transitions.grad.isfinite().all()

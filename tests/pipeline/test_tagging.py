@@ -1,23 +1,63 @@
 import pytest
 
-from flair_clinical import read_documents, score_tagger
-from flair_clinical.pipeline import tag_to_file, tagging
-from tests.samples import marked, small_tagger
+from flair_clinical import Document, InputError, read_documents, score_tagger, write_documents
+from flair_clinical.pipeline import repeats, tagged, workers
+from tests.samples import marked, places, small_tagger
 
 
-def test_an_interrupted_run_keeps_the_old_output_and_its_own_work(tagger, splits, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["out.jsonl", "out.conll", "out.xlsx"])
+def test_an_interrupted_run_keeps_the_old_output_and_its_own_work(tagger, tmp_path, monkeypatch, name):
     def tag_once(documents, tag=tagger.tag):
-        if documents[0] is not splits["test"][0]:
+        if documents[0].text != "0 asma":
             raise KeyboardInterrupt
         return tag(documents)
 
-    monkeypatch.setattr(tagging, "_DOCUMENTS_PER_STEP", 5)
+    monkeypatch.setattr(repeats, "_NEW_TEXTS_PER_STEP", 5)
     monkeypatch.setattr(tagger, "tag", tag_once)
-    (tmp_path / "out.jsonl").write_text("earlier")
+    (tmp_path / name).write_text("earlier")
     with pytest.raises(KeyboardInterrupt):
-        tag_to_file(tagger, splits["test"], tmp_path / "out.jsonl")
-    assert (tmp_path / "out.jsonl").read_text() == "earlier"
-    assert read_documents(tmp_path / "out.jsonl.partial") == tag_once(splits["test"][:5])
+        texts = [Document(f"{number} asma") for number in range(20)]
+        write_documents(tagged(tagger, texts), tmp_path / name, keep_partial=True)
+    assert (tmp_path / name).read_text() == "earlier"
+    kept = read_documents((tmp_path / f"{name}.partial").rename(tmp_path / f"kept-{name}"))
+    assert sum(document.text.endswith("asma") for document in kept) == 5
+
+
+def test_the_rows_before_a_bad_one_are_kept(tagger):
+    def documents():
+        yield Document("asma", id="a")
+        raise InputError("line 2")
+
+    results = tagged(tagger, documents())
+    assert next(results).id == "a"
+    with pytest.raises(InputError, match="line 2"):
+        next(results)
+
+
+def test_a_repeated_text_is_tagged_once(tagger, monkeypatch):
+    seen = []
+    monkeypatch.setattr(repeats, "_DOCUMENTS_PER_STEP", 4)
+    monkeypatch.setattr(tagger, "tag", lambda texts, tag=tagger.tag: seen.extend(texts) or tag(texts))
+    results = list(tagged(tagger, [Document(text, id=n) for n, text in enumerate(["asma", "", "HTA"] * 5)]))
+    assert [document.text for document in seen] == ["asma", "", "HTA"]
+    assert [(d.id, d.text, bool(d.entities)) for d in results[-3:]] == [
+        (12, "asma", True),
+        (13, "", False),
+        (14, "HTA", True),
+    ]
+
+
+def test_workers_give_what_one_process_does(tagger, splits, monkeypatch):
+    monkeypatch.setattr(workers, "_CHARACTERS_WORTH_WORKERS", 0)
+    monkeypatch.setattr(workers, "_CHARACTERS_PER_TASK", 200)
+    expected, here = tagger.tag(splits["train"]), []
+    with workers.Workers(tagger, 2) as pool:
+        pool.tag([])
+        pool._ready.result()
+        monkeypatch.setattr(tagger, "tag", lambda texts, tag=tagger.tag: here.extend(texts) or tag(texts))
+        found = pool.tag(splits["train"])
+    assert [(d.id, places(d)) for d in found] == [(d.id, places(d)) for d in expected]
+    assert 0 < len(here) < len(found)
 
 
 def test_gold_types_are_folded_as_the_model_learned_them():

@@ -1,0 +1,68 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..formats import check_output
+from .shared import (
+    DEFAULT_MODEL,
+    AbbreviationsOption,
+    ColumnOption,
+    IdColumnOption,
+    ModelOption,
+    SheetOption,
+    TerminologyOption,
+    WorkersOption,
+    import_flair,
+)
+
+
+def report(
+    table: Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .xls or .parquet file of referrals.")],
+    output: Annotated[
+        list[Path] | None, typer.Option("--output", "-o", help="An .html page or an .xlsx workbook. Repeatable.")
+    ] = None,
+    model: ModelOption = DEFAULT_MODEL,
+    column: ColumnOption = None,
+    id_column: IdColumnOption = None,
+    by: Annotated[str | None, typer.Option(help="The column to group by; by default, the specialty.")] = None,
+    date_column: Annotated[str | None, typer.Option(help="The column for the trend; by default, F_ENTRADA.")] = None,
+    month_first: Annotated[
+        bool | None,
+        typer.Option("--month-first/--day-first", help="How to read 01/02; by default, as other dates show."),
+    ] = None,
+    sheet: SheetOption = None,
+    terminology: TerminologyOption = None,
+    abbreviations: AbbreviationsOption = None,
+    examples: Annotated[bool, typer.Option(help="Show example referrals; leave them out to share the report.")] = True,
+    language: Annotated[str, typer.Option("--language", "--lang", help="es or en.")] = "es",
+    workers: WorkersOption = None,
+) -> None:
+    """Count the diseases, comorbidity, medications, pending procedures and family history of a waiting list."""
+    from ..waiting_list import Language, check_report_name
+
+    Language.of(language)
+    for path in output or []:
+        for source in filter(None, (table, terminology, abbreviations)):
+            check_output(check_report_name(path), source, any_format=True)
+    import_flair()
+    from .. import pipeline
+
+    found = pipeline.report(
+        table,
+        model,
+        column=column,
+        id_column=id_column,
+        by=by,
+        date_column=date_column,
+        month_first=month_first,
+        sheet=sheet,
+        terminology=terminology,
+        abbreviations=abbreviations,
+        examples=examples,
+        workers=workers,
+    )
+    for path in output or []:
+        found.save(path, language)
+    if not output:
+        print(found.text(language))

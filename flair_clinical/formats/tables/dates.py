@@ -1,0 +1,102 @@
+"""The month of each date, in a column that mixes spellings."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import polars as pl
+
+from ...errors import InputError, log
+
+_MONTHS = [
+    "ene",
+    "feb",
+    "mar",
+    "abr",
+    "may",
+    "jun",
+    "jul",
+    "ago",
+    "sep",
+    "oct",
+    "nov",
+    "dic",
+    "jan",
+    "feb",
+    "mar",
+    "apr",
+    "may",
+    "jun",
+    "jul",
+    "aug",
+    "set",
+    "oct",
+    "nov",
+    "dec",
+]
+_MONTH_NUMBERS = {name: index % 12 + 1 for index, name in enumerate(_MONTHS)}
+_SEPARATOR = r"(?:\s+de\s+|[-/., ]+)"
+_SPELLINGS = (
+    r"^(?P<year>\d{4})[-/. ](?P<month>\d{1,2})(?:[-/. ](?P<day>\d{1,2})(?:\D|$)|$)",
+    r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)$",
+    r"^(?P<first>\d{1,2})[-/. ](?P<second>\d{1,2})[-/. ](?P<year>\d{4}|\d\d)(?:\D|$)",
+    r"^(?P<month>\d{1,2})[-/.](?P<year>\d{4})$",
+    rf"(?:^|\s)(?P<day>\d{{1,2}}){_SEPARATOR}(?P<name>[a-z]{{3}})[a-z]*(?:\s+del\s+|{_SEPARATOR})(?P<year>\d{{4}}|\d\d)(?:\D|$)",
+    rf"(?P<name>[a-z]{{3}})[a-z]*{_SEPARATOR}(?:(?P<day>\d{{1,2}})[, ]+)?(?P<year>\d{{4}})(?:\D|$)",
+    r"^(?P<serial>[2-6]\d{4})(?:[.,]\d+)?$",
+)
+# As POSIX and Excel have it, give or take: a year of two digits is in this century unless that is far ahead.
+_FIRST_YEAR_OF_1900S = 69
+
+
+class MonthKey(NamedTuple):
+    """A date's month as `2017-08`, if its day comes first and if its month does. None is not a date."""
+
+    day_first: str | None
+    month_first: str | None
+
+
+def month_keys(dates: pl.Series) -> pl.DataFrame:
+    """The columns of `MonthKey` for each date."""
+    distinct = dates.unique().to_frame("date")
+    text = pl.col("date").str.strip_chars().str.to_lowercase()
+    readings = [distinct.select(text.str.extract_groups(pattern).struct.unnest()) for pattern in _SPELLINGS]
+    keys = distinct.with_columns(
+        **{
+            order: pl.coalesce(reading.select(_month(reading.columns, order)).to_series() for reading in readings)
+            for order in MonthKey._fields
+        }
+    )
+    return dates.to_frame("date").join(keys, on="date", how="left", maintain_order="left").drop("date")
+
+
+def date_order(keys: Collection[MonthKey], month_first: bool | None, subject: str) -> str:
+    """The field of `MonthKey` that holds for a whole column: as given, or else as a date such as 25/03 shows."""
+    if month_first is None:
+        shows_day_first = any(key.day_first and not key.month_first for key in keys)
+        month_first = any(key.month_first and not key.day_first for key in keys)
+        if month_first and shows_day_first:
+            raise InputError(
+                f"{subject}: some dates have the day first and others the month; fix them, or choose with "
+                "--day-first or --month-first"
+            )
+        if not (month_first or shows_day_first) and any(key.day_first != key.month_first for key in keys):
+            log.warning("%s: no date shows its order, so 01/02 is read as 1 February; else give --month-first", subject)
+    return "month_first" if month_first else "day_first"
+
+
+def _month(parts: list[str], order: str) -> pl.Expr:
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Int32) if name in parts else pl.lit(None, pl.Int32)
+
+    if "serial" in parts:
+        return (pl.date(1899, 12, 30) + pl.duration(days=number("serial"))).dt.strftime("%Y-%m")
+    day, month = ("first", "second") if order == "day_first" else ("second", "first")
+    named = pl.col("name").replace_strict(_MONTH_NUMBERS, default=None) if "name" in parts else number("month")
+    year, of_year, of_month = (
+        number("year"),
+        pl.coalesce(named, number(month)),
+        pl.coalesce(number("day"), number(day), 1),
+    )
+    year = year + pl.when(year >= 100).then(0).when(year >= _FIRST_YEAR_OF_1900S).then(1900).otherwise(2000)
+    is_date = of_year.is_between(1, 12) & of_month.is_between(1, 31) & year.is_between(1901, 2099)
+    return pl.when(is_date).then(pl.format("{}-{}", year, of_year.cast(pl.String).str.zfill(2)))

@@ -1,0 +1,86 @@
+"""CSV and TSV as people save them.
+
+Python's `csv` cuts the records: Polars could stream other encodings only through a temporary copy of patient data, and
+refuses the stray quotes that typed text has.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from more_itertools import chunked, mark_ends
+
+from ...errors import InputError, Losses
+from ..files import open_text
+from .names import HEAD_ROWS, Tiers, find_header
+from .table import BATCH_ROWS, Table, without_furniture
+
+_SEPARATORS = ";\t,|"
+_ROWS_AT_ONCE = 5000
+_SPACES_AFTER_LAST_QUOTE = re.compile(r'(?<!")((?:"")*") +(?=[\r\n]*$)')
+
+
+class DelimitedTable(Table):
+    def __init__(self, path: Path, wanted: Tiers) -> None:
+        self.path, self.name = path, str(path)
+        heads = {separator: self._head(separator) for separator in _SEPARATORS}
+        headers = {separator: find_header(rows, wanted) for separator, rows in heads.items()}
+        self._separator = max(headers, key=headers.__getitem__)
+        rows, self._rows_above = heads[self._separator], headers[self._separator].rows_above
+        self.columns = [name.strip() for name in rows[self._rows_above]] if rows else []
+
+    def _head(self, separator: str) -> list[list[str]]:
+        with open_text(self.path) as file:
+            try:
+                return list(islice(_reader(file, separator, strict=False), HEAD_ROWS))
+            except csv.Error:
+                return []
+
+    def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
+        schema = [(str(index), pl.String) for index in range(len(self.columns))]
+        frames, done = [], 0
+        with open_text(self.path) as file:
+            for _, is_last, rows in mark_ends(chunked(self._records(file, losses), _ROWS_AT_ONCE)):
+                frame = pl.DataFrame(dict(zip(dict(schema), zip(*rows, strict=True), strict=True)), schema)
+                if frame.width > 1:
+                    frame = without_furniture(frame, self.columns, is_last, losses)
+                frames.append(frame.select(pl.nth(indices)))
+                done += len(frame)
+                if is_last or len(frames) * _ROWS_AT_ONCE >= BATCH_ROWS:
+                    self.size = round(done * self.path.stat().st_size / file.buffer.tell())
+                    yield pl.concat(frames)
+                    frames = []
+
+    def _records(self, lines: Iterable[str], losses: Losses) -> Iterator[list[str]]:
+        """Rows as wide as the header. Where that is one column, a line is one value, whatever separators it has."""
+        width = len(self.columns)
+        reader, line = _reader(lines, self._separator if width > 1 else "\x1f", strict=True), 0
+        try:
+            for number, row in enumerate(reader):
+                if number > self._rows_above:
+                    if len(row) == width:
+                        yield row
+                    elif any(cell.strip() for cell in row[width:]):
+                        raise InputError(
+                            f"{self.path}, line {line + 1}: has {len(row)} values where the header has {width}; "
+                            f"a value that holds {self._separator!r} must be in quotes"
+                        )
+                    elif any(row):
+                        yield (row + [""] * width)[:width]
+                    else:
+                        losses["empty rows passed over"] += 1
+                line = reader.line_num
+        except csv.Error:
+            raise InputError(
+                f"{self.path}, line {line + 1}: a value starts with a quote and does not end with one, or has over "
+                f"{csv.field_size_limit():,} characters"
+            ) from None
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
+    tidy = (_SPACES_AFTER_LAST_QUOTE.sub(r"\1", line) if " " in line[-3:] else line for line in lines)
+    return csv.reader(tidy, delimiter=separator, skipinitialspace=True, strict=strict)

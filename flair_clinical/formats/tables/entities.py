@@ -1,0 +1,63 @@
+"""Documents as a table with a row for each entity."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import polars as pl
+from more_itertools import chunked
+
+from ...records import Document
+
+_DOCUMENTS_AT_ONCE = 10_000
+ENTITY_COLUMNS: dict[str, Any] = {
+    "entity": pl.Int64,
+    "start": pl.Int64,
+    "end": pl.Int64,
+    "text": pl.String,
+    "type": pl.String,
+    "subtype": pl.String,
+    "score": pl.Float64,
+    "attributes": pl.String,
+    "relations": pl.String,
+}
+
+
+class MoreColumns(NamedTuple):
+    """Further columns of text: their names, and a function from a document to their values for each entity."""
+
+    names: Sequence[str] = ()
+    values: Callable[[Document], Iterable[Sequence[str | None]]] = lambda document: [()] * len(document.entities)
+
+
+def entity_frames(
+    documents: Iterable[Document], kept: Sequence[str] = (), more: MoreColumns | None = None
+) -> Iterator[pl.DataFrame]:
+    """Yield at least one frame, with each document's `row` number, its `id` and the `kept` keys of its metadata."""
+    more = more or MoreColumns()
+    schema: Mapping[str, Any] = {
+        "row": pl.Int64,
+        "id": pl.String,
+        **dict.fromkeys(kept, pl.String),
+        **ENTITY_COLUMNS,
+        **dict.fromkeys(more.names, pl.String),
+    }
+    for chunk in chain([[]], chunked(enumerate(documents, start=1), _DOCUMENTS_AT_ONCE)):
+        rows, known = [], {}
+        for number, document in chunk:
+            own = (number, None if document.id is None else str(document.id), *map(document.metadata.get, kept))
+            # Repeats of a text share their list of entities.
+            if id(document.entities) not in known:
+                known[id(document.entities)] = list(_entity_rows(document, more))
+            rows += [own + row for row in known[id(document.entities)]]
+        yield pl.DataFrame(rows, schema, orient="row")
+
+
+def _entity_rows(document: Document, more: MoreColumns) -> Iterator[tuple[Any, ...]]:
+    links = defaultdict(list)
+    for relation in document.relations:
+        links[relation.head].append(f"{relation.type} {relation.tail}")
+    for index, (entity, values) in enumerate(zip(document.entities, more.values(document), strict=True)):
+        lists = ("; ".join(items) or None for items in (entity.attributes, links.get(index, ())))
+        yield index, entity.start, entity.end, entity.text, entity.type, entity.subtype, entity.score, *lists, *values

@@ -1,0 +1,59 @@
+"""Tables with typed columns and nothing but records: Parquet files, and Polars and pandas frames."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ...errors import InputError, Losses
+from .table import BATCH_ROWS, Table
+
+
+class FrameTable(Table):
+    def __init__(self, frame: Any) -> None:
+        self.name = "the data frame"
+        self._frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+        self.columns, self.size = list(map(str, self._frame.columns)), len(self._frame)
+
+    def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
+        if isinstance(self._frame, pl.DataFrame):
+            frame = self._frame.select(pl.nth(indices))
+        else:
+            columns = {str(index): self._frame.iloc[:, index] for index in indices}
+            # A pandas column of objects may mix texts, numbers and dates.
+            frame = pl.DataFrame(
+                pl.Series(name, values.astype("string") if values.dtype == object else values)
+                for name, values in columns.items()
+            )
+        return (as_text(part, self.name) for part in frame.iter_slices(BATCH_ROWS))
+
+
+class ParquetTable(Table):
+    def __init__(self, path: Path) -> None:
+        from pyarrow import ArrowInvalid
+        from pyarrow.parquet import ParquetFile
+
+        try:
+            self._file = ParquetFile(path)
+        except ArrowInvalid:
+            raise InputError(f"{path}: not a Parquet file, or one that is cut off") from None
+        self.name, self.columns, self.size = str(path), self._file.schema_arrow.names, self._file.metadata.num_rows
+
+    def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
+        names = [self.columns[index] for index in indices]
+        for batch in self._file.iter_batches(BATCH_ROWS, columns=names):
+            yield as_text(pl.DataFrame(batch).select(names), self.name)
+
+
+def as_text(frame: pl.DataFrame, source: str) -> pl.DataFrame:
+    """An id of 7 stays "7" in a column of floats, which is what pandas makes of whole numbers with a gap."""
+    columns = []
+    for column in frame:
+        if column.dtype.is_nested() or column.dtype == pl.Object:
+            raise InputError(f"{source}: the column {column.name} holds {column.dtype}, not texts, numbers or dates")
+        is_float = column.dtype.is_float()
+        columns.append(
+            column.fill_nan(None).cast(pl.String).str.strip_suffix(".0") if is_float else column.cast(pl.String)
+        )
+    return pl.DataFrame(columns)

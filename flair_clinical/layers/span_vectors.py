@@ -1,0 +1,73 @@
+"""Vectors for spans and for pairs of spans. A span is a row (sequence, type, first token, token after the last)."""
+
+import torch
+from torch import Tensor, nn
+
+_GAPS = (-32, -16, -8, -4, -2, -1, 0, 1, 2, 3, 5, 9, 17, 33)
+_MOST_RIVALS = 3
+
+
+class SpanVectors(nn.Module):
+    """A span's first state, last state and mean state, with its type."""
+
+    def __init__(self, input_size: int, types: int, size: int) -> None:
+        super().__init__()
+        self.states = nn.Linear(3 * input_size, size)
+        self.types = nn.Embedding(types, size)
+        nn.init.normal_(self.types.weight, std=0.2)
+
+    def forward(self, states: Tensor, spans: Tensor) -> Tensor:
+        """Map (tokens, batch, input) and (spans, 4) to (spans, size)."""
+        sequence, kind, first, stop = spans.unbind(1)
+        ends = [states.flatten(0, 1).index_select(0, step * states.shape[1] + sequence) for step in (first, stop - 1)]
+        features = torch.cat([*ends, _mean_states(states, sequence, first, stop)], dim=-1)
+        return nn.functional.gelu(self.states(features) + self.types(kind))
+
+
+class PairVectors(nn.Module):
+    """Two spans of one sequence, which may nest: their vectors, what lies between them, and how far apart they are."""
+
+    gaps: Tensor
+
+    def __init__(self, input_size: int, types: int, size: int) -> None:
+        super().__init__()
+        self.types = types
+        self.register_buffer("gaps", torch.tensor(_GAPS), persistent=False)
+        self.features = nn.Linear(3 * size + input_size, size)
+        self.distances = nn.Embedding(len(_GAPS) + 1, size)
+        self.rivals = nn.Embedding(2 * _MOST_RIVALS + 1, size)
+        for table in (self.distances, self.rivals):
+            nn.init.normal_(table.weight, std=0.2)
+
+    def forward(self, states: Tensor, spans: Tensor, vectors: Tensor, pairs: Tensor) -> Tensor:
+        """Map (tokens, batch, input), (spans, 4), (spans, size) and indices (pairs, 2) to (pairs, size)."""
+        (sequence, kind, head_first, head_stop), (_, _, tail_first, tail_stop) = spans[pairs].permute(1, 2, 0)
+        head, tail = (vectors.index_select(0, indices) for indices in pairs.unbind(1))
+        left, right = torch.minimum(head_stop, tail_stop), torch.maximum(head_first, tail_first)
+        between = _mean_states(states, sequence, left, right).to(head.dtype)
+        # Spans that overlap are 0 apart, and neighbours 1.
+        gap = (right - left + 1).clamp(min=0) * (tail_first - head_first).sign()
+        # A result belongs to the nearest test: so count the spans of the head's type that start on the way to the tail.
+        line = (sequence * self.types + kind) * len(states)
+        starts = ((spans[:, 0] * self.types + spans[:, 1]) * len(states) + spans[:, 2]).sort().values
+        rivals = torch.searchsorted(starts, line + tail_first) - torch.searchsorted(starts, line + head_first)
+        places = self.distances(torch.bucketize(gap, self.gaps))
+        places = places + self.rivals(rivals.clamp(-_MOST_RIVALS, _MOST_RIVALS) + _MOST_RIVALS)
+        return nn.functional.gelu(self.features(torch.cat([head, tail, head * tail, between], dim=-1)) + places)
+
+
+def candidate_pairs(spans: Tensor, allowed: Tensor) -> Tensor:
+    """The indices (pairs, 2) of two spans of one sequence whose types `allowed` (types, types) lets relate."""
+    heads, tails = (allowed.any(side)[spans[:, 1]].nonzero()[:, 0] for side in (1, 0))
+    head, tail = (spans[heads, 0, None] == spans[tails, 0]).nonzero(as_tuple=True)
+    pairs = torch.stack([heads[head], tails[tail]], dim=1)
+    return pairs[allowed[spans[pairs[:, 0], 1], spans[pairs[:, 1], 1]] & (pairs[:, 0] != pairs[:, 1])]
+
+
+def _mean_states(states: Tensor, sequence: Tensor, first: Tensor, stop: Tensor) -> Tensor:
+    """The mean of each stretch of (tokens, batch, size), and zeros for an empty one."""
+    sizes = (stop - first).clamp(min=0)
+    offsets = sizes.cumsum(0) - sizes
+    owner = torch.repeat_interleave(sizes)
+    steps = torch.arange(len(owner), device=owner.device) + (first - offsets)[owner]
+    return nn.functional.embedding_bag(steps * states.shape[1] + sequence[owner], states.flatten(0, 1), offsets)

@@ -1,0 +1,88 @@
+"""From a table of referrals to its report."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ..errors import InputError, Losses
+from ..formats.tables import Table, TableOptions, names
+from ..models import MultiSingleEntityTagger
+from ..records import Document
+from ..waiting_list import Example, ModelNotes, Report, Tally, Terms, indicator_tables, load_terms, mentions_of, shown
+from ..waiting_list.mentions import DISEASE
+from .progress import progress_bar
+from .repeats import Repeats
+from .tagging import tagger_of
+from .workers import Workers
+
+
+def report(
+    table: Any,
+    model: str | Path | MultiSingleEntityTagger = "es-referrals",
+    *,
+    column: str | None = None,
+    id_column: str | None = None,
+    by: str | None = None,
+    date_column: str | None = None,
+    month_first: bool | None = None,
+    sheet: str | None = None,
+    terminology: str | Path | None = None,
+    abbreviations: str | Path | None = None,
+    examples: bool = True,
+    workers: int | None = None,
+) -> Report:
+    """Count what the referrals in a file, or in a pandas or Polars frame, say. A column that is None is looked for."""
+    source, text = TableOptions(column, sheet=sheet).open(table)
+    found = {
+        "group": source.choose(by, names.GROUP, "--by"),
+        "date": source.choose(date_column, names.DATE, "--date-column"),
+    }
+    columns = {"text": text} | {name: index for name, index in found.items() if index is not None}
+    given_id = source.choose(id_column, names.ID, "--id-column")
+    tally = Tally(load_terms(terminology, abbreviations))
+    tagger = tagger_of(model)
+    if DISEASE not in tagger.entity_types:
+        raise InputError(f"a report counts the type {DISEASE}, and this model has {', '.join(tagger.entity_types)}")
+    with Workers(tagger, workers) as pool:
+        repeats = Repeats(pool)
+        _count(source, columns, repeats, tally)
+        tables = indicator_tables(tally, month_first, source.name, for_sharing=not examples)
+        texts = {"text": text} | ({} if given_id is None else {"id": given_id})
+        chosen = dict(_examples(source, texts, shown(tables).values(), repeats, tally.terms)) if examples else None
+    group = source.columns[columns["group"]] if "group" in columns else None
+    title = Path(table).name if isinstance(table, str | Path) else ""
+    return Report(tables, title, ModelNotes.of(tagger.config.scheme, tagger.model_card or {}), chosen, group)
+
+
+def _count(table: Table, columns: Mapping[str, int], repeats: Repeats, tally: Tally) -> None:
+    losses = Losses()
+    with progress_bar(table.size) as bar:
+
+        def advancing(documents: Iterable[Document], rows_each: float) -> Iterator[Document]:
+            for document in documents:
+                bar.update(rows_each)
+                yield document
+
+        for rows in table.batches(columns, losses):
+            bar.total, distinct = table.size, rows["text"].value_counts()
+            tally.add(
+                rows, distinct, advancing(repeats.tag(map(Document, distinct["text"])), len(rows) / len(distinct))
+            )
+    losses.report(table.name)
+    if not table.size:
+        raise InputError(f"{table.name}: has no rows below its header")
+
+
+def _examples(
+    table: Table, columns: Mapping[str, int], counts: Iterable[pl.DataFrame], repeats: Repeats, terms: Terms
+) -> Iterator[tuple[int, Example]]:
+    """Read the table again for the few rows that are shown, since keeping every candidate would keep most of it."""
+    wanted = {row for frame in counts for rows in frame["examples"].drop_nulls().to_list() for row in rows}
+    for batch in table.batches(columns, Losses()):
+        rows = batch.filter(pl.col("row").is_in(wanted))
+        for row, document in zip(rows.to_dicts(), repeats.tag(map(Document, rows["text"])), strict=True):
+            yield row["row"], Example(row["row"], row.get("id"), document.text, list(mentions_of(document, terms)))
+        if batch["row"][-1] >= max(wanted):
+            return

@@ -1,0 +1,29 @@
+"""Tagged referrals to indicators."""
+
+from .indicators import indicator_tables
+from .mentions import Mention, Status, mentions_of, status_columns
+from .page import Example, ModelNotes, shown
+from .report import Report, check_report_name
+from .tally import Tally
+from .term_files import load_terms
+from .terms import Term, Terms, distinct_diseases
+from .wording import Language
+
+__all__ = [
+    "Example",
+    "Language",
+    "Mention",
+    "ModelNotes",
+    "Report",
+    "Status",
+    "Tally",
+    "Term",
+    "Terms",
+    "check_report_name",
+    "distinct_diseases",
+    "indicator_tables",
+    "load_terms",
+    "mentions_of",
+    "shown",
+    "status_columns",
+]

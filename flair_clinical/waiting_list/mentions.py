@@ -1,0 +1,101 @@
+"""What each entity of a referral says about its patient."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from ..formats.tables import MoreColumns
+from ..records import Document, Entity
+from ..tokenization import unaccented
+from .terms import Term, Terms
+
+DISEASE, FINDING, MEDICATION, PROCEDURE, RELATIVE = "Disease", "Finding", "Medication", "Procedure", "Family_Member"
+NEGATED, PENDING, FAMILY_BACKGROUND, HAS = "Negated", "Pending", "Implicit_Family_Background", "Has"
+COUNTED_TYPES = (DISEASE, MEDICATION, PROCEDURE)
+# "Sin signos de infección" denies the infection, but "sin tratamiento para HTA" does not deny the HTA.
+_SPEAK_FOR_THEIR_PARTS = {DISEASE: (DISEASE, FINDING), MEDICATION: (FINDING, PROCEDURE), PROCEDURE: (FINDING,)}
+_ALLERGY = re.compile(
+    r"\b(?:al\S{1,2}rgi\w*|intoleran\w*|RAM)\b(?: a medicamentos| medicamentosas?)?[\s:(+)]*(?:(?:al?|de|la)\s+)*",
+    re.IGNORECASE,
+)
+_AND = re.compile(r"\s*(?:,|/|,? [yeo] (?:al? )?(?:la )?)\s*", re.IGNORECASE)
+# The corpus labels every ICD-10 title as a disease, also those that only say that there was a visit.
+_NO_DIAGNOSIS = re.compile(
+    r"(?:otr[ao]s? )?(?:(?:inter)?consultas?|examen(?:es)?|atencion medica|control(?:es)? (?:general )?de salud)\b"
+    r"|observacion(?: y evaluacion(?:es)? medicas?)? por sospecha de "
+    r"(?:otras? )?(?:enfermedad|afeccion)(?:es)?(?: [oy]|$)"
+    r"|(?:atencion para|consejo y asesoramiento|supervision del uso|sin diagnostico)\b",
+    re.IGNORECASE,
+)
+
+
+class Status(str, Enum):
+    PATIENT = "patient"
+    PENDING = "pending"
+    NEGATED = "negated"
+    RELATIVE = "relative"
+    ALLERGY = "allergy"
+    VISIT = "visit"
+
+
+class Mention(NamedTuple):
+    """A disease, a medication or a procedure. `number` is its place in the document's entities."""
+
+    number: int
+    entity: Entity
+    status: Status
+    term: Term
+
+
+def mentions_of(document: Document, terms: Terms) -> Iterator[Mention]:
+    entities = document.entities
+    theirs = {r.tail for r in document.relations if r.type == HAS and entities[r.head].type == RELATIVE}
+    marked = [
+        (entity, Status.NEGATED if NEGATED in entity.attributes else Status.RELATIVE)
+        for number, entity in enumerate(entities)
+        if number in theirs or NEGATED in entity.attributes or FAMILY_BACKGROUND in entity.attributes
+    ]
+    allergens = _allergens(document)
+    for number, entity in enumerate(entities):
+        if entity.type in COUNTED_TYPES and (term := terms(entity.text, link=entity.type == DISEASE)).key:
+            statuses = {status for outer, status in marked if _speaks_for(outer, entity)}
+            if statuses:
+                status = Status.NEGATED if Status.NEGATED in statuses else Status.RELATIVE
+            elif entity.type == MEDICATION and entity.start in allergens:
+                status = Status.ALLERGY
+            elif entity.type == DISEASE and _NO_DIAGNOSIS.match(unaccented(term.name)):
+                status = Status.VISIT
+            else:
+                status = Status.PENDING if entity.type == PROCEDURE and PENDING in entity.attributes else Status.PATIENT
+            yield Mention(number, entity, status, term)
+
+
+def status_columns(terms: Terms) -> MoreColumns:
+    """The `status`, `term` and `code` of each mention, as a report counts it."""
+
+    def values(document: Document) -> list[tuple[str | None, ...]]:
+        rows: list[tuple[str | None, ...]] = [(None, None, None)] * len(document.entities)
+        for number, _, status, term in mentions_of(document, terms):
+            rows[number] = status.value, term.name, term.code
+        return rows
+
+    return MoreColumns(("status", "term", "code"), values)
+
+
+def _speaks_for(outer: Entity, entity: Entity) -> bool:
+    holds = outer.start <= entity.start and entity.end <= outer.end
+    return outer is entity or (holds and outer.type in _SPEAK_FOR_THEIR_PARTS[entity.type])
+
+
+def _allergens(document: Document) -> set[int]:
+    """Where the medications start that the patient is said to be allergic to, and so does not take."""
+    medications = [entity for entity in document.entities if entity.type == MEDICATION]
+    starts = set()
+    for cue in _ALLERGY.finditer(document.text) if medications else ():
+        reach = cue.end()
+        for entity in medications:
+            if entity.start == reach or (reach > cue.end() and _AND.fullmatch(document.text, reach, entity.start)):
+                starts.add(entity.start)
+                reach = entity.end
+    return starts

@@ -1,0 +1,170 @@
+import csv
+import datetime
+import io
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
+
+from flair_clinical import Document, Entity, InputError, read_documents, write_documents
+from flair_clinical.formats.tables import MonthKey, TableDocuments, TableOptions, date_order, delimited, month_keys
+
+HEADER = ["SIGTE_ID", "RUN", "SOSPECHA_DIAG"]
+ROWS = [["007", "1-9", 'Cáncer; "grave",\r\nde colon'], ["008", "2-7", ""], ["010", "3-5", "NA"]]
+CLEAN = [(row[0], row[2]) for row in ROWS]
+MESSY = [["Lista de espera"], ["Diagnóstico"], [], HEADER, ROWS[0], [], ["", "", ""], *ROWS[1:], HEADER, ["Total", "3"]]
+
+
+def read(source, **options):
+    return [(document.id, document.text) for document in TableDocuments(source, TableOptions(**options))]
+
+
+def delimited_text(rows, separator=",", **options):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, **options).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_messy_text_file_reads_as_a_clean_one(tmp_path, separator, encoding):
+    path = tmp_path / "list.CSV"
+    path.write_bytes((f"sep={separator}\r\n" + delimited_text(MESSY, separator)).encode(encoding))
+    assert read(path) == CLEAN
+
+
+@given(st.lists(st.text('a é;,"\n\t|', min_size=1).map(lambda text: f"x{text}x"), min_size=1), st.sampled_from(",;\t"))
+def test_any_text_survives(tmp_path_factory, texts, separator):
+    path = tmp_path_factory.mktemp("table") / "list.csv"
+    path.write_text(delimited_text([["id", "Sospecha Diag"], *enumerate(texts)], separator), "utf-8", newline="")
+    assert [text for _, text in read(path)] == texts
+
+
+def test_an_encoding_that_shows_late_and_rows_past_one_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "BATCH_ROWS", 10_000)
+    (tmp_path / "list.csv").write_bytes(b"texto;x\n" + b"asma bronquial;1\n" * 20_000 + "riñón;1\n".encode("cp1252"))
+    assert read(tmp_path / "list.csv")[-2:] == [("20000", "asma bronquial"), ("20001", "riñón")]
+
+
+def test_in_one_column_a_line_is_one_value(tmp_path):
+    (tmp_path / "list.csv").write_text('diagnostico\nasma, leve; sin tos\n""\nherida de 2" de largo\n\n')
+    assert read(tmp_path / "list.csv") == [("1", "asma, leve; sin tos"), ("2", ""), ("3", 'herida de 2" de largo')]
+
+
+def test_workbooks_parquet_and_frames(tmp_path):
+    rows = [[cell.replace("\r", "") for cell in row] for row in MESSY]
+    clean = [(number, text.replace("\r", "")) for number, text in CLEAN]
+    assert read(workbook(tmp_path / "list.xlsx", notes=[["Exportado"]], data=rows)) == clean
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("data")
+    for line, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            sheet.write(line, column, cell)
+    old.save(tmp_path / "list.xls")
+    assert read(tmp_path / "list.xls") == clean
+    frame = pl.DataFrame(ROWS, HEADER, orient="row")
+    frame.write_parquet(tmp_path / "list.parquet")
+    assert read(tmp_path / "list.parquet") == read(frame) == read(frame.lazy()) == read(frame.to_pandas()) == CLEAN
+
+
+def test_ids_stay_as_they_are_shown(tmp_path):
+    assert read(pd.DataFrame({"id": [7, None], "text": [5, None]}, dtype=object)) == [("7", "5"), ("", "")]
+    assert read(pd.DataFrame({"id": [20170000001, None], "text": ["a", "b"]})) == [("20170000001", "a"), ("", "b")]
+    book = openpyxl.Workbook()
+    for row in (["id", "text"], [7, "asma"], [20170000001, "tos"]):
+        book.active.append(row)
+    book.active["A2"].number_format = "00000"
+    book.save(tmp_path / "list.xlsx")
+    assert read(tmp_path / "list.xlsx") == [("00007", "asma"), ("20170000001", "tos")]
+
+
+def test_other_columns_come_only_when_asked_for():
+    frame = pl.DataFrame({"motivo": ["asma"], "RUN": ["1-9"], "Type": ["x"]})
+    assert [d.metadata for d in TableDocuments(frame, TableOptions("MOTIVO"))] == [{"row": 1}]
+    (document,) = TableDocuments(frame, TableOptions("motivo", keep=["run", "Type"]))
+    assert document.metadata == {"row": 1, "RUN": "1-9", "input_Type": "x"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "Informe\nedad;motivo\n3;asma\n", "with --column; its columns are: edad, motivo"),
+        ("a.csv", "texto,diagnostico\na,b\n", "both texto and diagnostico"),
+        ("a.csv", "id,text\n1,asma\n2,tos, fiebre\n", "line 3: has 3 values where the header has 2"),
+        ("a.csv", 'id,text\n1,asma\n2,"tos\n3,gota\n', "line 3: a value starts with a quote"),
+        ("a.csv", "", "is empty"),
+        ("a.csv", "PK\0\0", "not text"),
+        ("a.xlsx", "id,text", "not a .xlsx workbook"),
+        ("a.parquet", "id,text", "not a Parquet file"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_documents(tmp_path / name)
+
+
+def test_two_sheets_with_the_column_need_a_choice(tmp_path):
+    path = workbook(tmp_path / "list.xlsx", Enero=[["text"], ["asma"]], Febrero=[["text"], ["gota"]])
+    with pytest.raises(InputError, match="Enero, Febrero all have the column; choose with --sheet"):
+        read(path)
+    assert read(path, sheet="febrero") == [("1", "gota")]
+
+
+def test_every_spelling_of_a_date_gives_its_month():
+    spellings = ["25-08-17", "25/8/2017 9:30", "25.08.2017", "2017-08-25 00:00:00", "2017/08/25", "2017-08-25T23:00Z"]
+    spellings += ["20170825", "25 Aug 2017", "25-ago-17", "25 de agosto de 2017", "August 25, 2017", "42972", "08/2017"]
+    assert month_keys(pl.Series(spellings))["day_first"].to_list() == ["2017-08"] * len(spellings)
+    assert month_keys(pl.Series(["", "pronto", "45/45/2017", "7", "1900-01-01"]))["day_first"].null_count() == 5
+
+
+@given(st.dates(datetime.date(1970, 1, 1), datetime.date(2060, 1, 1)))
+def test_dates_in_either_order(date):
+    keys = month_keys(pl.Series([f"{date:%d/%m/%y}", f"{date:%m-%d-%Y}"]))
+    assert keys["day_first"][0] == keys["month_first"][1] == f"{date:%Y-%m}"
+
+
+def test_the_order_of_day_and_month_is_settled_for_the_whole_column(caplog):
+    def order(*dates, month_first=None):
+        return date_order([MonthKey(*key) for key in month_keys(pl.Series(dates)).rows()], month_first, "list")
+
+    assert (order("01/02/17", "25/02/17"), order("01/02/17", "02/25/17")) == ("day_first", "month_first")
+    assert (order("01/02/17", month_first=True), caplog.text) == ("month_first", "")
+    assert order("01/02/17") == "day_first" and "--month-first" in caplog.text
+    with pytest.raises(InputError, match="some dates have the day first"):
+        order("25/02/17", "02/25/17")
+
+
+RISKY = ["=1+1", "{=1+1}", "@SUM(A1)", "-1+1", "<r><t>x</t></r>", "<b>x</b>", "https://example.invalid", "007"]
+
+
+def test_texts_stay_texts_in_spreadsheets(tmp_path):
+    documents = [Document(text, [Entity(0, len(text), text, "Disease")], id=text) for text in RISKY]
+    for name in ("out.xlsx", "out.csv", "out.parquet"):
+        write_documents(documents, tmp_path / name)
+    cells = [row[1] for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active.iter_rows(min_row=2)]
+    assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [(text, "s", None) for text in RISKY]
+    written = pl.read_csv(tmp_path / "out.csv", infer_schema=False)["text"].to_list()
+    assert written == [f"'{text}" if text[0] in "=@-" else text for text in RISKY]
+    assert pl.read_parquet(tmp_path / "out.parquet")["id"].to_list() == RISKY
+
+
+def test_a_long_table_goes_on_in_another_sheet(tmp_path, monkeypatch):
+    monkeypatch.setattr("flair_clinical.formats.tables.writing._SHEET_ROWS", 3)
+    write_documents([Document("a", [Entity(0, 1, "a", "Disease")])] * 4, tmp_path / "out.xlsx")
+    sheets = openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets
+    assert [[row[0] for row in sheet.values] for sheet in sheets] == [["row", 1, 2], ["row", 3, 4]]
