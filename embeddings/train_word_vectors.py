@@ -3,19 +3,21 @@
 from pathlib import Path
 
 import typer
+from sources import ByLine, Sources, texts_in
 
-from flair_clinical import read_documents
 from flair_clinical.embeddings import train_word_vectors
+from flair_clinical.formats import check_output
 from flair_clinical.formats.files import replacing
 
 
-def main(source: Path, output: Path, size: int = 100, min_documents: int = 5, by_line: bool = False) -> None:
-    """Read SOURCE, anything that `tag` reads, and write OUTPUT in word2vec's text format (.vec)."""
-    texts = [document.text for document in read_documents(source, annotations=False)]
-    if by_line:
-        texts = [line for text in texts for line in text.splitlines()]
+def main(
+    sources: Sources, output: Path, size: int = 100, epochs: int = 10, min_documents: int = 5, by_line: ByLine = False
+) -> None:
+    """Write OUTPUT in word2vec's text format (.vec)."""
+    for source in sources:
+        check_output(output, source, any_format=True)
     with replacing(output) as draft:
-        train_word_vectors(texts, size, min_documents=min_documents).save_word2vec_format(str(draft))
+        train_word_vectors(texts_in(sources, by_line), size, epochs, min_documents).save_word2vec_format(str(draft))
 
 
 if __name__ == "__main__":

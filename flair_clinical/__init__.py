@@ -23,7 +23,14 @@ if TYPE_CHECKING:
     from .errors import InputError
     from .evaluation import score_details, score_dialogs, score_entities
     from .formats import read_dialogs, read_documents, read_splits, write_dialogs, write_documents
-    from .models import ClinerDialogTagger, DialogConfig, MultiSingleEntityTagger, TaggerConfig
+    from .models import (
+        ClinerDialogTagger,
+        DialogConfig,
+        LayeredTagger,
+        MultiSingleEntityTagger,
+        NestedTagger,
+        TaggerConfig,
+    )
     from .pipeline import report, score_dialog_tagger, score_tagger, tag_spark, tag_table
     from .records import Document, Entity, Relation
     from .scheme import Rule, Scheme
@@ -46,10 +53,12 @@ __all__ = [
     "Entity",
     "HashedSubwordEmbeddings",
     "InputError",
+    "LayeredTagger",
     "MdcfnpcCorpus",
     "MieCorpus",
     "MultiSingleEntityTagger",
     "NestedConllCorpus",
+    "NestedTagger",
     "Relation",
     "Rule",
     "Scheme",

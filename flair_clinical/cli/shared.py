@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from ..models import ClinerDialogTagger, MultiSingleEntityTagger
+    from ..models import ClinerDialogTagger, NestedTagger
 
 DEFAULT_MODEL = "es-referrals"
 DEFAULT_DIALOG_MODEL = "zh-symptoms"
@@ -31,11 +31,11 @@ def import_flair() -> None:
         import flair  # noqa: F401
 
 
-def load_tagger(name: str) -> "MultiSingleEntityTagger":
+def load_tagger(name: str) -> "NestedTagger":
     import_flair()
-    from ..models import MultiSingleEntityTagger
+    from ..models import NestedTagger
 
-    return MultiSingleEntityTagger.load(name)
+    return NestedTagger.load(name)
 
 
 def load_dialog_tagger(name: str) -> "ClinerDialogTagger":

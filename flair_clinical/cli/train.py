@@ -24,7 +24,12 @@ def train(
         list[str] | None, typer.Option(metavar="FINE=PARENT", help="Learn one type as another. Repeatable.")
     ] = None,
     paper: Annotated[bool, typer.Option("--paper", help="Start from the paper's settings instead of ours.")] = False,
-    mode: Annotated[str | None, typer.Option(help="One encoder for all types (shared) or each (independent).")] = None,
+    mode: Annotated[
+        str | None,
+        typer.Option(
+            help="One encoder for all types (shared) or for each (independent), or Ju et al.'s model (layered)."
+        ),
+    ] = None,
     hidden_size: Annotated[int | None, typer.Option(help="The LSTM's width.")] = None,
     epochs: Annotated[
         int | None, typer.Option(help="The most epochs; by default, chosen by the corpus's size.")
@@ -52,7 +57,8 @@ def train(
     from ..models.locate import MODEL_FILE
 
     Settings = training.TrainingSettings
-    preset: Any = (Settings.dialog_paper if is_dialogs else Settings.paper) if paper else Settings
+    text_paper = Settings.layered_paper if mode and mode.lower() == "layered" else Settings.paper
+    preset: Any = (Settings.dialog_paper if is_dialogs else text_paper) if paper else Settings
     settings = preset(**_given(max_epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed))
     kind: Any = DialogConfig if is_dialogs else TaggerConfig
     config = (kind.paper if paper else kind)(**_given(mode=mode and mode.lower(), hidden_size=hidden_size))

@@ -2,6 +2,7 @@
 
 from .characters import CharacterBiLSTMEmbeddings
 from .domain_vectors import train_word_vectors
+from .language_model import train_language_model
 from .shapes import WordShapeEmbeddings
 from .stack import EmbeddingStack, Passage, TokenBatch, flattened, with_word_dropout
 from .subwords import HashedSubwordEmbeddings
@@ -20,6 +21,7 @@ __all__ = [
     "WordShapeEmbeddings",
     "WordVectors",
     "flattened",
+    "train_language_model",
     "train_word_vectors",
     "with_word_dropout",
 ]

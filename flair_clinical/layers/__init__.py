@@ -8,7 +8,7 @@ from .length_groups import LengthGroups, batches_by_length
 from .memory import IdenticalTokenMemory
 from .pointer import SpanPointer, pointed_spans
 from .relative_attention import RelativeAttention
-from .span_vectors import PairVectors, SpanVectors, candidate_pairs
+from .span_vectors import PairVectors, SpanVectors, candidate_pairs, merged_states
 from .window_attention import FollowingWindowAttention
 
 __all__ = [
@@ -25,5 +25,6 @@ __all__ = [
     "SpanVectors",
     "batches_by_length",
     "candidate_pairs",
+    "merged_states",
     "pointed_spans",
 ]

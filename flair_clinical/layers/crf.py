@@ -1,4 +1,4 @@
-"""A bank of linear-chain CRFs, one for each entity type, that all advance in the same tensor operations.
+"""A bank of linear-chain CRFs, usually one for each entity type, that all advance in the same tensor operations.
 
 Flair's own CRF decodes one sentence at a time, allows invalid tag sequences and gives no marginals.
 """
@@ -19,26 +19,30 @@ class CrfBank(nn.Module):
 
     An entity is a row (sequence, type, first token, token after the last). Every sequence starts from an O and is
     padded with Os, whose score is zero: so there are no start and end weights, and no step needs a mask.
-    Inside, scores are float32 and laid out (tokens, tags, types, batch), which makes sums over tags vectorise.
+    Inside, scores are float32 and laid out (tokens, tags, chains, batch), which makes sums over tags vectorise.
+    With several `types_per_chain`, those types exclude each other, and each has its own run of tags after the O.
     """
 
     allowed: Tensor
     continues: Tensor
 
-    def __init__(self, types: int, bioes: bool = True) -> None:
+    def __init__(self, chains: int, bioes: bool = True, types_per_chain: int = 1) -> None:
         super().__init__()
-        self.bioes = bioes
-        self.tags = 5 if bioes else 3
-        tags = torch.arange(self.tags)
-        continues = (tags == INSIDE) | (tags == END)
-        is_open = (tags == BEGIN) | (tags == INSIDE)
-        allowed = is_open[:, None] == continues if bioes else is_open[:, None] | ~continues
+        self.chains, self.bioes, self.types_per_chain = chains, bioes, types_per_chain
+        self._tags_per_type = 4 if bioes else 2
+        self.tags = 1 + types_per_chain * self._tags_per_type
+        roles = torch.tensor([OUTSIDE, *types_per_chain * [BEGIN, INSIDE, END, SINGLE][: self._tags_per_type]])
+        types = (torch.arange(self.tags) - 1) // self._tags_per_type
+        continues = (roles == INSIDE) | (roles == END)
+        is_open = (roles == BEGIN) | (roles == INSIDE)
+        may_start = ~is_open[:, None] | (not bioes)
+        allowed = torch.where(continues, is_open[:, None] & (types[:, None] == types), may_start)
         self.register_buffer("allowed", allowed[:, :, None], persistent=False)
         self.register_buffer("continues", continues, persistent=False)
-        self.transitions = nn.Parameter(torch.zeros(self.tags, self.tags, types))
+        self.transitions = nn.Parameter(torch.zeros(self.tags, self.tags, chains))
 
     def losses(self, emissions: Tensor, lengths: Tensor, entities: Iterable[tuple[int, int, int, int]]) -> Tensor:
-        """The negative log-likelihood (types, batch) of `entities`, for emissions (tokens, batch, types, tags)."""
+        """The negative log-likelihood (chains, batch) of `entities`, for emissions (tokens, batch, chains, tags)."""
         scores, transitions = self._scores(emissions, lengths), self._transitions()
         tags = self.tags_of(entities, len(scores), len(lengths)).to(scores.device)
         log_partition = _forward_sums(scores, transitions)[-1, OUTSIDE]
@@ -59,20 +63,23 @@ class CrfBank(nn.Module):
         leaving = exits.masked_fill(self.continues, _IMPOSSIBLE).logsumexp(1)
         entering = before[first, tags[first, kind, sequence], kind, sequence]
         probabilities = (entering + within + leaving - before[-1, OUTSIDE, kind, sequence]).exp().clamp(max=1)
+        kind = kind * self.types_per_chain + (tags[first, kind, sequence] - 1) // self._tags_per_type
         return torch.stack([sequence, kind, first, last + 1], dim=1), probabilities
 
     def tags_of(self, entities: Iterable[tuple[int, int, int, int]], tokens: int, sequences: int) -> Tensor:
-        """Return (tokens, types, sequences)."""
-        tags = np.full((tokens, self.transitions.shape[-1], sequences), OUTSIDE, dtype=np.int64)
+        """Return (tokens, chains, sequences)."""
+        tags = np.full((tokens, self.chains, sequences), OUTSIDE, dtype=np.int64)
         for sequence, kind, first, stop in entities:
-            tags[first:stop, kind, sequence] = INSIDE
-            tags[first, kind, sequence] = BEGIN
+            chain, own = divmod(kind, self.types_per_chain)
+            shift = own * self._tags_per_type
+            tags[first:stop, chain, sequence] = shift + INSIDE
+            tags[first, chain, sequence] = shift + BEGIN
             if self.bioes:
-                tags[stop - 1, kind, sequence] = SINGLE if stop - first == 1 else END
+                tags[stop - 1, chain, sequence] = shift + (SINGLE if stop - first == 1 else END)
         return torch.from_numpy(tags)
 
     def _transitions(self) -> Tensor:
-        """(from tag, to tag, types, 1), with O to O at zero."""
+        """(from tag, to tag, chains, 1), with O to O at zero."""
         relative = self.transitions - self.transitions[OUTSIDE, OUTSIDE]
         return relative.masked_fill(~self.allowed, _IMPOSSIBLE)[..., None]
 
@@ -103,7 +110,7 @@ def _backward_sums(scores: Tensor, transitions: Tensor) -> Tensor:
 
 
 def _step_scores(scores: Tensor, transitions: Tensor, tags: Tensor) -> Tensor:
-    """What each step of the paths `tags` (tokens, types, batch) adds to their score."""
+    """What each step of the paths `tags` (tokens, chains, batch) adds to their score."""
     previous = torch.cat([torch.full_like(tags[:1], OUTSIDE), tags[:-1]])
     kinds = torch.arange(tags.shape[1], device=tags.device)[:, None]
     # Unlike indexing, `index_select` adds up its gradient in a fixed order, so that a seed repeats.
@@ -112,7 +119,7 @@ def _step_scores(scores: Tensor, transitions: Tensor, tags: Tensor) -> Tensor:
 
 
 def _best_tags(scores: Tensor, transitions: Tensor) -> Tensor:
-    """Viterbi's algorithm; the result is (tokens, types, batch)."""
+    """Viterbi's algorithm; the result is (tokens, chains, batch)."""
     first, *rest = scores.unbind()
     best = [transitions[OUTSIDE] + first]
     for step in rest:

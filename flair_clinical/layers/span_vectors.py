@@ -1,7 +1,10 @@
 """Vectors for spans and for pairs of spans. A span is a row (sequence, type, first token, token after the last)."""
 
+from collections.abc import Mapping, Sequence
+
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 _GAPS = (-32, -16, -8, -4, -2, -1, 0, 1, 2, 3, 5, 9, 17, 33)
 _MOST_RIVALS = 3
@@ -62,6 +65,14 @@ def candidate_pairs(spans: Tensor, allowed: Tensor) -> Tensor:
     head, tail = (spans[heads, 0, None] == spans[tails, 0]).nonzero(as_tuple=True)
     pairs = torch.stack([heads[head], tails[tail]], dim=1)
     return pairs[allowed[spans[pairs[:, 0], 1], spans[pairs[:, 1], 1]] & (pairs[:, 0] != pairs[:, 1])]
+
+
+def merged_states(states: Tensor, stretches: Mapping[int, Sequence[tuple[int, int]]]) -> tuple[Tensor, Tensor]:
+    """For some rows of (tokens, batch, size), the mean of each (first, stop): (steps, those, size), and lengths."""
+    places = [(sequence, *stretch) for sequence, own in stretches.items() for stretch in own]
+    lengths = list(map(len, stretches.values()))
+    means = _mean_states(states, *torch.tensor(places, device=states.device).unbind(1))
+    return pad_sequence(list(means.split(lengths))), torch.tensor(lengths, device=states.device)
 
 
 def _mean_states(states: Tensor, sequence: Tensor, first: Tensor, stop: Tensor) -> Tensor:

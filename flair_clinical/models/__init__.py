@@ -3,13 +3,17 @@
 from .base import ClinicalModel
 from .cliner import ClinerDialogTagger, DialogConfig
 from .config import TaggerConfig, TaggerMode
+from .layered import LayeredTagger
 from .multi_single_entity import MultiSingleEntityTagger
+from .nested_tagger import NestedTagger
 
 __all__ = [
     "ClinerDialogTagger",
     "ClinicalModel",
     "DialogConfig",
+    "LayeredTagger",
     "MultiSingleEntityTagger",
+    "NestedTagger",
     "TaggerConfig",
     "TaggerMode",
 ]

@@ -1,5 +1,6 @@
 """All that is trainable in a tagger: one branch serves every type, or each type has its own."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import torch
@@ -7,14 +8,15 @@ from torch import Tensor, nn
 
 from ..datasets import Coverage
 from ..embeddings import EmbeddingStack, TokenBatch, with_word_dropout
+from ..errors import Losses
 from ..layers import BiLSTM, CrfBank
-from ..tokenization import TokenSpan
+from ..tokenization import TokenSpan, one_layer_per_type
 from .config import TaggerConfig
 from .detail_head import DetailHead, learnable_details
 
 
-class Branch(nn.Module):
-    """Trainable embeddings, a BiLSTM over those and the frozen ones, a CRF for each of `types`, and their details."""
+class Branch(nn.Module, ABC):
+    """Trainable embeddings, a BiLSTM over those and the frozen ones, CRFs for `types`, and a head for their details."""
 
     def __init__(
         self,
@@ -26,42 +28,74 @@ class Branch(nn.Module):
     ) -> None:
         super().__init__()
         self.types = list(types)
+        self.kinds = {name: kind for kind, name in enumerate(types)}
         self.word_dropout = config.word_dropout
         self.embeddings = embeddings
         input_size = frozen_size + sum(part.embedding_length for part in embeddings.parts)
-        self.encoder = BiLSTM(input_size, config.hidden_size, config.layers, config.dropout)
-        self.crf = CrfBank(len(types), config.bioes)
-        self.output = nn.Linear(2 * config.hidden_size, len(types) * self.crf.tags)
+        self.entry, size, self.crf = self._own_layers(input_size, config)
+        self.encoder = BiLSTM(size, config.hidden_size, config.layers, config.dropout)
+        self.output = nn.Linear(2 * config.hidden_size, self.crf.chains * self.crf.tags)
         details = learnable_details(config.scheme, types)
         self.details = DetailHead(details, all_types, 2 * config.hidden_size) if details else None
+
+    @abstractmethod
+    def _own_layers(self, input_size: int, config: TaggerConfig) -> tuple[nn.Module, int, CrfBank]:
+        """A layer between the embeddings and the BiLSTM, the size that it gives, and the CRFs."""
+
+    @abstractmethod
+    def entity_loss(
+        self,
+        states: Tensor,
+        lengths: Tensor,
+        gold: Sequence[Sequence[TokenSpan]],
+        coverages: Sequence[Coverage],
+        unlearned: Losses,
+    ) -> Tensor:
+        """The summed loss for each row's entities; those that this kind of branch cannot hold are counted."""
+
+    @abstractmethod
+    def entities(self, states: Tensor, lengths: Tensor) -> list[tuple[int, TokenSpan]]:
+        """Each entity with its row of the batch."""
 
     def forward(self, batch: TokenBatch, frozen: list[Tensor]) -> Tensor:
         """Map a batch and its frozen vectors, each (tokens, batch, size), to states (tokens, batch, 2 * hidden)."""
         parts = with_word_dropout([*frozen, *self.embeddings(batch)], self.word_dropout * self.training)
-        return self.encoder(torch.cat(parts, dim=-1), batch.lengths)
+        return self.encoder(self.entry(torch.cat(parts, dim=-1)), batch.lengths)
 
-    def entity_loss(
-        self, states: Tensor, lengths: Tensor, gold: Sequence[Sequence[TokenSpan]], coverages: Sequence[Coverage]
-    ) -> Tensor:
-        kinds = {name: kind for kind, name in enumerate(self.types)}
-        entities = [
-            (row, kinds[span.type], span.first, span.stop)
-            for row, spans in enumerate(gold)
-            for span in spans
-            if span.type in kinds
-        ]
-        is_annotated = torch.tensor([[coverage.has_type(name) for coverage in coverages] for name in self.types])
-        return (self.crf.losses(self._emissions(states), lengths, entities) * is_annotated.to(states.device)).sum()
+    def _losses(self, states: Tensor, lengths: Tensor, gold: Sequence[Sequence[TokenSpan]]) -> Tensor:
+        """Return (CRFs, batch)."""
+        entities = [(row, self.kinds[span.type], span.first, span.stop) for row, own in enumerate(gold) for span in own]
+        return self.crf.losses(self._emissions(states), lengths, entities)
 
-    def entities(self, states: Tensor, lengths: Tensor, threshold: float) -> list[tuple[int, TokenSpan]]:
-        """Each entity that scores at least `threshold`, with its row of the batch."""
+    def _decode(self, states: Tensor, lengths: Tensor) -> list[tuple[int, TokenSpan]]:
         entities, scores = self.crf.decode(self._emissions(states), lengths)
         rounded = scores.double().round(decimals=4).tolist()
         return [
             (row, TokenSpan(first, stop, self.types[kind], score))
-            for (row, kind, first, stop), score in zip(entities.tolist(), rounded, strict=True)
-            if score >= threshold
+            for row, kind, first, stop, score in zip(*entities.T.tolist(), rounded, strict=True)
         ]
 
     def _emissions(self, states: Tensor) -> Tensor:
-        return self.output(states).unflatten(-1, (len(self.types), self.crf.tags))
+        return self.output(states).unflatten(-1, (self.crf.chains, self.crf.tags))
+
+
+class TypesBranch(Branch):
+    """A CRF for each type."""
+
+    def _own_layers(self, input_size: int, config: TaggerConfig) -> tuple[nn.Module, int, CrfBank]:
+        return nn.Identity(), input_size, CrfBank(len(self.types), config.bioes)
+
+    def entity_loss(
+        self,
+        states: Tensor,
+        lengths: Tensor,
+        gold: Sequence[Sequence[TokenSpan]],
+        coverages: Sequence[Coverage],
+        unlearned: Losses,
+    ) -> Tensor:
+        flat = [one_layer_per_type((span for span in spans if span.type in self.kinds), unlearned) for spans in gold]
+        is_annotated = torch.tensor([[coverage.has_type(name) for coverage in coverages] for name in self.types])
+        return (self._losses(states, lengths, flat) * is_annotated.to(states.device)).sum()
+
+    def entities(self, states: Tensor, lengths: Tensor) -> list[tuple[int, TokenSpan]]:
+        return self._decode(states, lengths)

@@ -1,4 +1,4 @@
-"""The settings that shape a `MultiSingleEntityTagger`."""
+"""The settings that shape a tagger of nested entities."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,6 +12,7 @@ from ..scheme import Scheme
 class TaggerMode(str, Enum):
     SHARED = "shared"  # one encoder under a CRF for each type
     INDEPENDENT = "independent"  # the paper's: embeddings, an encoder and a CRF for each type
+    LAYERED = "layered"  # `LayeredTagger`'s
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class TaggerConfig:
 
     def __post_init__(self) -> None:
         if self.mode not in list(TaggerMode):
-            raise InputError(f"mode must be 'shared' or 'independent', got {self.mode!r}")
+            raise InputError(f"mode must be 'shared', 'independent' or 'layered', got {self.mode!r}")
         for name in ("hidden_size", "layers"):
             if getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 1, got {getattr(self, name)}")

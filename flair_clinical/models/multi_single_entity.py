@@ -1,185 +1,25 @@
 """Nested entities as one flat tagging problem for each type (Báez et al., section 3)."""
 
-from collections.abc import Collection, Iterable, Sequence
 from copy import copy
-from dataclasses import replace
-from typing import Any
 
-import flair
-import torch
-from flair.data import Dictionary, Sentence
-from flair.embeddings import TokenEmbeddings
-from flair.training_utils import EmbeddingStorageMode
-from more_itertools import chunked
-from torch import Tensor, nn
-from tqdm.auto import tqdm
+from torch import nn
 
-from ..datasets import coverage_of, labelled_spans, make_sentence, set_spans, text_and_tokens
-from ..embeddings import EmbeddingStack, Passage, TokenBatch, flattened
-from ..embeddings.storage import embedding_params
+from ..embeddings import EmbeddingStack
 from ..errors import InputError, Losses
-from ..evaluation import Counts
-from ..records import Document, Entity
-from ..scheme import Scheme
-from ..tokenization import (
-    LAYERS,
-    SUBTYPE,
-    Tokenizer,
-    TokenSpan,
-    covering_span,
-    one_layer_per_type,
-    relations_among,
-)
-from .base import ClinicalModel
-from .branch import Branch
-from .config import TaggerConfig, TaggerMode
-from .reading import Reading, find_spans
-
-# Enough texts to fill batches of like length, and few enough to keep their tokens in memory.
-_TEXTS_AT_ONCE = 4096
+from .branch import Branch, TypesBranch
+from .config import TaggerMode
+from .nested_tagger import NestedTagger
 
 
-class MultiSingleEntityTagger(ClinicalModel[Sentence]):
-    """Finds entities that may overlap those of other types, but not those of their own.
+class MultiSingleEntityTagger(NestedTagger):
+    """Finds entities that may overlap those of other types, but not those of their own."""
 
-    `entity_types` is a list or Flair's label dictionary. `tokenizer` cuts raw text, and is saved with the model.
-    """
-
-    def __init__(
-        self,
-        embeddings: TokenEmbeddings | Sequence[TokenEmbeddings],
-        entity_types: Sequence[str] | Dictionary,
-        config: TaggerConfig | None = None,
-        tokenizer: Tokenizer | None = None,
-    ) -> None:
-        super().__init__(tokenizer)
-        self.config = config or TaggerConfig()
-        types, parts = _type_names(entity_types, self.config), flattened(embeddings)
-        frozen = [part for part in parts if part.static_embeddings]
-        trainable = EmbeddingStack([part for part in parts if not part.static_embeddings])
-        frozen_size = sum(part.embedding_length for part in frozen)
-        self.frozen_embeddings = EmbeddingStack(frozen)
+    def _new_branches(self, types: list[str], trainable: EmbeddingStack, frozen_size: int) -> list[Branch]:
+        if self.config.mode == TaggerMode.LAYERED:
+            raise InputError("the layered mode is LayeredTagger's; this tagger's modes are shared and independent")
         if self.config.mode == TaggerMode.SHARED:
-            branches = [Branch(types, types, trainable, frozen_size, self.config)]
-        else:
-            branches = [Branch([name], types, copy(trainable), frozen_size, self.config) for name in types]
-        self.branches: Any = nn.ModuleList(branches)
-        self._known_types = set(types)
-        self.to(flair.device).eval()
-
-    @property
-    def label_type(self) -> str:
-        return self.config.label_type
-
-    @property
-    def entity_types(self) -> list[str]:
-        return [name for branch in self.branches for name in branch.types]
-
-    def tag(self, texts: str | Document | Iterable[str | Document]) -> list[Document]:
-        """Return a new document for each text, in order. A given document keeps its id and its tokens."""
-        documents = []
-        given = [texts] if isinstance(texts, str | Document) else texts
-        for chunk in chunked((_blank_document(text, index) for index, text in enumerate(given)), _TEXTS_AT_ONCE):
-            readings = [Reading(document.text, self.text_tokenizer.tokens_of(document)) for document in chunk]
-            for document, (text, tokens, *_), spans in zip(chunk, readings, self._find_spans(readings), strict=True):
-                for span in spans:
-                    start, end = tokens[span.first][0], tokens[span.stop - 1][1]
-                    document.entities.append(
-                        Entity(start, end, text[start:end], span.type, span.score, **span.entity_fields())
-                    )
-                document.relations = relations_among(spans)
-            documents += chunk
-        return documents
-
-    def describe(self, documents: Iterable[Document]) -> list[Document]:
-        """Return the documents with their own entities, and with the model's subtypes, attributes and relations."""
-        described = []
-        for chunk in chunked((item.fold_types(self.config.parent_types) for item in documents), _TEXTS_AT_ONCE):
-            readings, places = [], []
-            for document in chunk:
-                tokens = self.text_tokenizer.tokens_of(document)
-                places.append([covering_span(entity, tokens) for entity in document.entities])
-                given = [span for span in dict.fromkeys(places[-1]) if span and span.type in self._known_types]
-                readings.append(Reading(document.text, tokens, given=given))
-            for document, own, spans in zip(chunk, places, self._find_spans(readings), strict=True):
-                by_place = {span[:3]: span for span in spans}
-                found = [by_place.get(span[:3], span) if span else None for span in own]
-                entities = [
-                    replace(entity, **span.entity_fields()) if span else replace(entity, subtype=None, attributes=())
-                    for entity, span in zip(document.entities, found, strict=True)
-                ]
-                described.append(replace(document, entities=entities, relations=relations_among(found)))
-        return described
-
-    def make_sentence(self, text: str) -> Sentence:
-        """A sentence with this model's tokens at their exact offsets, on which `predict` finds what `tag` does."""
-        return make_sentence(text, self.text_tokenizer(text))
-
-    def predict(
-        self,
-        sentences: Sentence | list[Sentence],
-        mini_batch_size: int | None = None,
-        return_probabilities_for_all_classes: bool = False,
-        verbose: bool = False,
-        label_name: str | None = None,
-        return_loss: bool = False,
-        embedding_storage_mode: EmbeddingStorageMode = "none",
-    ) -> tuple[Tensor, int] | None:
-        """Label spans of the sentences' own tokens, in place of any labels that they had under `label_name`.
-
-        Details go under "subtype", "attribute" and "relation", or for a `label_name` other than "ner", `NAME-subtype`.
-        """
-        sentences = self._data_points(sentences, Sentence, return_probabilities_for_all_classes)
-        label_name = label_name or self.label_type
-        loss = self._loss_in_parts(sentences, mini_batch_size or 32) if return_loss else None
-        for chunk in chunked(tqdm(sentences, disable=not verbose), _TEXTS_AT_ONCE):
-            for sentence, spans in zip(
-                chunk, self.spans_of(chunk, mini_batch_size, embedding_storage_mode), strict=True
-            ):
-                set_spans(sentence, spans, label_name, LAYERS if self.config.scheme else ())
-        return loss
-
-    def spans_of(
-        self, sentences: Sequence[Sentence], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
-    ) -> list[list[TokenSpan]]:
-        """What `predict` would label, leaving the sentences' labels as they are."""
-        readings = [Reading(*text_and_tokens(sentence), sentence) for sentence in sentences]
-        return self._find_spans(readings, most_passages, storage)
-
-    def gold_spans(self, sentence: Sentence, label_type: str | None = None) -> list[TokenSpan]:
-        return [
-            span.folded(self.config.parent_types) for span in labelled_spans(sentence, label_type or self.label_type)
-        ]
-
-    def forward_loss(self, data_points: list[Sentence]) -> tuple[Tensor, int]:
-        """The negative log-likelihood of the gold entities and their details, summed, and the token count."""
-        sentences = [sentence for sentence in data_points if len(sentence)]
-        if not sentences:
-            return self._no_loss()
-        gold = list(map(self._known_spans, sentences))
-        flat = [self._flat_spans(spans) for spans in gold]
-        batch = TokenBatch([Passage.of(sentence, self._training_words(sentence)) for sentence in sentences])
-        frozen = self.frozen_embeddings(batch)
-        coverages, losses = list(map(coverage_of, sentences)), []
-        for branch in self.branches:
-            states = branch(batch, frozen)
-            losses.append(branch.entity_loss(states, batch.lengths, flat, coverages))
-            if branch.details:
-                losses.append(branch.details.loss(states, gold, [coverage.questions for coverage in coverages]))
-        return torch.stack(losses).sum(), sum(map(len, sentences))
-
-    def training_view(self, point: Sentence) -> tuple[object, list[Any]]:
-        types = self.entity_types
-        return [token.text for token in point], [span for span in self.gold_spans(point) if span.type in types]
-
-    def selection_counts(self, points: Sequence[Sentence]) -> Counts:
-        """Entities, and with them the attributes and relations of sentences that were annotated for those."""
-        counts = Counts()
-        for sentence, spans in zip(points, self.spans_of(points, storage="cpu"), strict=True):
-            asked = coverage_of(sentence).questions
-            gold, found = _claims(self.training_view(sentence)[1], asked), _claims(spans, asked)
-            counts += Counts(len(gold & found), len(found), len(gold))
-        return counts
+            return [TypesBranch(types, types, trainable, frozen_size, self.config)]
+        return [TypesBranch([name], types, copy(trainable), frozen_size, self.config) for name in types]
 
     def parts_trained_apart(self) -> dict[str, "MultiSingleEntityTagger"]:
         if len(self.branches) == 1:
@@ -190,76 +30,3 @@ class MultiSingleEntityTagger(ClinicalModel[Sentence]):
             tagger._modules = {**self._modules, "branches": nn.ModuleList([branch])}
             tagger._unlearned = Losses()
         return taggers
-
-    def _find_spans(
-        self, readings: Sequence[Reading], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
-    ) -> list[list[TokenSpan]]:
-        with self._predicting():
-            return find_spans(readings, self.frozen_embeddings, self.branches, self.config, most_passages, storage)
-
-    def _label_as_learned(self, point: Sentence, gold_label_type: str, name: str) -> None:
-        for span in self.gold_spans(point, gold_label_type):
-            point[span.first : span.stop].add_label(name, span.type)
-
-    def _known_spans(self, sentence: Sentence) -> list[TokenSpan]:
-        losses, spans = self._losses_now(), self.gold_spans(sentence)
-        known = [span for span in spans if span.type in self._known_types]
-        losses["entities left out because the model lacks their type"] += len(spans) - len(known)
-        if not spans and sentence.get_spans():
-            losses[f"sentences whose spans are not labelled {self.label_type!r}, the model's label_type"] += 1
-        return known
-
-    def _flat_spans(self, spans: list[TokenSpan]) -> list[TokenSpan]:
-        types = self.entity_types
-        return one_layer_per_type((span for span in spans if span.type in types), self._losses_now())
-
-    def _training_words(self, sentence: Sentence) -> list[str]:
-        words = [token.text for token in sentence]
-        draw = torch.rand(()).item() if self.training else 1.0
-        if draw >= self.config.recase:
-            return words
-        return list(map(str.upper if draw < self.config.recase / 2 else str.lower, words))
-
-    def _get_state_dict(self) -> dict[str, Any]:
-        parts = [*self.frozen_embeddings.parts, *self.branches[0].embeddings.parts]
-        config = replace(
-            self.config, mode=TaggerMode(self.config.mode).value, parent_types={**self.config.parent_types}
-        )
-        return {
-            "config": {**vars(config), "scheme": config.scheme.to_params()},
-            "entity_types": self.entity_types,
-            "tokenizer": self.text_tokenizer.to_params(),
-            "embeddings": [embedding_params(part) for part in parts],
-            "state_dict": self.state_dict(),
-        }
-
-    @classmethod
-    def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> "MultiSingleEntityTagger":
-        config = TaggerConfig(**{**state["config"], "scheme": Scheme.from_params(state["config"]["scheme"])})
-        return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
-
-
-def _type_names(entity_types: Sequence[str] | Dictionary, config: TaggerConfig) -> list[str]:
-    names = entity_types.get_items() if isinstance(entity_types, Dictionary) else entity_types
-    if isinstance(names, str):
-        raise TypeError(f"expected a list of entity types, got the string {names!r}")
-    types = list(dict.fromkeys(config.parent_types.get(name, name) for name in names if name not in ("<unk>", "O")))
-    if not types:
-        raise InputError("a tagger needs at least one entity type")
-    return types
-
-
-def _blank_document(text: str | Document, index: int) -> Document:
-    if isinstance(text, Document):
-        return Document(text.text, id=text.id, tokens=text.tokens)
-    if not isinstance(text, str):
-        raise TypeError(f"tag takes strings or Documents, but item {index} is {type(text).__name__}")
-    return Document(text)
-
-
-def _claims(spans: Iterable[TokenSpan], asked: Collection[tuple[str, str]]) -> set[object]:
-    claims: set[object] = set()
-    for span in spans:
-        claims.add(span[:3])
-        claims |= {(span[:3], d.value, d.tail) for d in span.details if d.layer != SUBTYPE and d.question in asked}
-    return claims

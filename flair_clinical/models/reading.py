@@ -53,7 +53,10 @@ def find_spans(
         states = [(branch, branch(batch, frozen)) for branch in branches]
         if readings[0].given is None:
             entities = [
-                item for branch, read in states for item in branch.entities(read, batch.lengths, config.threshold)
+                item
+                for branch, read in states
+                for item in branch.entities(read, batch.lengths)
+                if item[1].score >= config.threshold
             ]
         else:
             entities = [(row, span) for row, index in enumerate(indices) for span in given_spans[index]]

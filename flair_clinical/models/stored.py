@@ -26,11 +26,13 @@ class StoredClassifier(flair.nn.Classifier[DT]):
     def load(cls: type[_Model], model_path: str | Path) -> _Model:  # type: ignore[override]
         """Load a shipped model by name, a model file, a training folder or a Hugging Face id, onto `flair.device`."""
         path = model_file(model_path)
-        state = read_tensor_file(path, cls.__name__)
+        kind = stored_kind(path)
+        own = next((each for each in cls.__subclasses__() if each.__name__ == kind), cls)
+        state = read_tensor_file(path, own.__name__)
         try:
             # Building the layers draws random weights, which should not move a caller's seeded sequence.
             with torch.random.fork_rng(devices=[]):
-                model = cls._init_model_with_state_dict(state)
+                model = own._init_model_with_state_dict(state)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except (KeyError, TypeError, ValueError, RuntimeError) as error:

@@ -8,7 +8,7 @@ import polars as pl
 
 from ..errors import InputError, Losses
 from ..formats.tables import Table, TableOptions, names
-from ..models import MultiSingleEntityTagger
+from ..models import NestedTagger
 from ..records import Document
 from ..waiting_list import Example, ModelNotes, Report, Tally, Terms, indicator_tables, load_terms, mentions_of, shown
 from ..waiting_list.mentions import DISEASE
@@ -20,7 +20,7 @@ from .workers import Workers
 
 def report(
     table: Any,
-    model: str | Path | MultiSingleEntityTagger = "es-referrals",
+    model: str | Path | NestedTagger = "es-referrals",
     *,
     column: str | None = None,
     id_column: str | None = None,

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from ..formats.tables import TableDocuments, TableOptions, entity_frames
-from ..models import MultiSingleEntityTagger
+from ..models import NestedTagger
 from ..records import Document
 from ..waiting_list import load_terms, status_columns
 from .repeats import Repeats
@@ -55,9 +55,9 @@ def tag_spark(
 
 
 @lru_cache(maxsize=1)
-def _tagger(model: str | Path) -> MultiSingleEntityTagger:
+def _tagger(model: str | Path) -> NestedTagger:
     """Spark keeps a worker process for task after task."""
-    return MultiSingleEntityTagger.load(model)
+    return NestedTagger.load(model)
 
 
 def _plain_strings(schema: Any) -> Any:

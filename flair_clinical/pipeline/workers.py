@@ -12,20 +12,20 @@ import torch
 from loky import ProcessPoolExecutor, cpu_count
 
 from ..errors import InputError
-from ..models import MultiSingleEntityTagger
+from ..models import NestedTagger
 from ..records import Document
 
 # A worker takes some seconds and 700 MB to start, which less text than this does not repay.
 _CHARACTERS_WORTH_WORKERS = 1_000_000
 _MOST_WORKERS_UNASKED = 8
 _CHARACTERS_PER_TASK = 40_000
-_worker_tagger: MultiSingleEntityTagger
+_worker_tagger: NestedTagger
 
 
 class Workers:
     """This process is one of `count` workers, so that no time is lost while the others start."""
 
-    def __init__(self, tagger: MultiSingleEntityTagger, count: int | None = None) -> None:
+    def __init__(self, tagger: NestedTagger, count: int | None = None) -> None:
         if count is not None and count < 1:
             raise InputError(f"workers must be at least 1, got {count}")
         usual = min(cpu_count(), torch.get_num_threads(), _MOST_WORKERS_UNASKED)

@@ -1,6 +1,6 @@
 """Text to tokens and windows, with exact offsets."""
 
-from .alignment import Window, annotated_windows, covering_span, one_layer_per_type, spans_by_window
+from .alignment import Window, annotated_windows, covering_span, inside_out_levels, one_layer_per_type, spans_by_window
 from .dialogs import DialogTokens, Mention, dialog_tokens
 from .spans import ATTRIBUTE, LAYERS, RELATION, SUBTYPE, Detail, TokenSpan, outer_first, relations_among
 from .tokenizer import Tokenizer, load_spacy
@@ -26,6 +26,7 @@ __all__ = [
     "dialog_tokens",
     "fold",
     "frequent_words",
+    "inside_out_levels",
     "load_spacy",
     "one_layer_per_type",
     "outer_first",

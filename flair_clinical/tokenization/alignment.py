@@ -60,6 +60,18 @@ def one_layer_per_type(spans: Iterable[TokenSpan], losses: Losses) -> list[Token
     return kept
 
 
+def inside_out_levels(spans: Iterable[TokenSpan], losses: Losses) -> list[list[TokenSpan]]:
+    """Each entity a level above all it holds; equal spans stack by type. Of two that cross, the shorter stays."""
+    placed: list[tuple[TokenSpan, int]] = []
+    for span in sorted(spans, key=lambda span: (span.stop - span.first, span.type, span.first)):
+        met = [(other, level) for other, level in placed if other.first < span.stop and span.first < other.stop]
+        if all(span.first <= other.first and other.stop <= span.stop for other, _ in met):
+            placed.append((span, max((level + 1 for _, level in met), default=0)))
+        else:
+            losses["entities left out because they cross another"] += 1
+    return [[span for span, level in placed if level == depth] for depth in sorted({level for _, level in placed})]
+
+
 def _token_spans(document: Document, tokens: list[Offsets], losses: Losses) -> list[TokenSpan]:
     places = [None if entity.fragments else covering_span(entity, tokens) for entity in document.entities]
     details: dict[TokenSpan, list[Detail]] = {}

@@ -17,7 +17,15 @@ from ..embeddings import (
     WordVectors,
 )
 from ..errors import InputError
-from ..models import ClinerDialogTagger, DialogConfig, MultiSingleEntityTagger, TaggerConfig, TaggerMode
+from ..models import (
+    ClinerDialogTagger,
+    DialogConfig,
+    LayeredTagger,
+    MultiSingleEntityTagger,
+    NestedTagger,
+    TaggerConfig,
+    TaggerMode,
+)
 from ..scheme import Scheme
 from ..tokenization import Tokenizer, frequent_words
 
@@ -29,10 +37,10 @@ def new_tagger(
     language_models: Sequence[str] = (),
     transformer: str | None = None,
     seed: int = 1,
-) -> MultiSingleEntityTagger:
+) -> NestedTagger:
     """An untrained tagger with the corpus's types, scheme and tokenizer; language models and transformer are frozen.
 
-    In shared mode, word vectors are frozen and stand beside hashed subwords, characters and word shapes. In
+    In shared and layered mode, word vectors are frozen and stand beside hashed subwords, characters and word shapes. In
     independent mode they are fine-tuned and stand beside characters, as in the paper.
     """
     if not isinstance(corpus, DocumentCorpus):
@@ -60,7 +68,8 @@ def new_tagger(
     else:
         parts = [WordVectors(table.standardized()) for table in tables]
         parts += [HashedSubwordEmbeddings(), CharacterBiLSTMEmbeddings(folded=True), WordShapeEmbeddings()]
-    return MultiSingleEntityTagger([*parts, *pretrained], corpus.entity_types, config, corpus.tokenizer)
+    kind = LayeredTagger if config.mode == TaggerMode.LAYERED else MultiSingleEntityTagger
+    return kind([*parts, *pretrained], corpus.entity_types, config, corpus.tokenizer)
 
 
 def new_dialog_tagger(

@@ -72,7 +72,8 @@ def _optimizer(tagger: ClinicalModel[Any], settings: TrainingSettings) -> torch.
         {"params": [weight for weight in weights if weight not in pretrained]},
         {"params": [weight for weight in weights if weight in pretrained], "lr": settings.pretrained_learning_rate},
     ]
-    return torch.optim.AdamW(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
+    kind = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
+    return kind(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
 
 
 @contextmanager

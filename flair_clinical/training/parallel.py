@@ -10,7 +10,7 @@ from flair.data import Sentence
 from joblib import Parallel, delayed
 
 from ..datasets import Coverage, coverage_of, labelled_spans, make_sentence, text_and_tokens
-from ..models import MultiSingleEntityTagger
+from ..models import NestedTagger
 from ..records import Offsets
 from ..tokenization import TokenSpan
 from .fit import Job, Outcome, fit
@@ -28,14 +28,14 @@ class _PlainSentence(NamedTuple):
 
 def fit_in_parallel(jobs: Sequence[Job], train: list[Sentence], dev: list[Sentence], workers: int) -> list[Outcome]:
     tagger = jobs[0].tagger
-    assert isinstance(tagger, MultiSingleEntityTagger)
+    assert isinstance(tagger, NestedTagger)
     plain_train, plain_dev = (_plain(sentences, tagger) for sentences in (train, dev))
     # Without `max_nbytes=None`, joblib passes large arrays through temporary files.
     pool = Parallel(min(workers, len(jobs)), max_nbytes=None, batch_size=1, pre_dispatch="n_jobs")
     return pool(delayed(_fit_plain)(job, plain_train, plain_dev, flair.device) for job in jobs)
 
 
-def _plain(sentences: list[Sentence], tagger: MultiSingleEntityTagger) -> list[_PlainSentence]:
+def _plain(sentences: list[Sentence], tagger: NestedTagger) -> list[_PlainSentence]:
     if tagger.frozen_embeddings.contextual_parts:
         # Predicting leaves the frozen vectors on the sentences, so that they are computed here once for all workers.
         tagger.spans_of(sentences, storage="cpu")

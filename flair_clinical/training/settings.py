@@ -4,9 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-import flair
-import torch
-
+from ..devices import has_bfloat16
 from ..errors import InputError
 
 _SGD_RATE = 0.1
@@ -14,7 +12,7 @@ _SGD_RATE = 0.1
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    """AdamW warms up and then decays linearly; SGD halves its rate whenever the dev score has stalled for 4 epochs.
+    """AdamW warms up and then decays linearly; SGD and Adam halve their rate when the dev score stalls for 4 epochs.
 
     Training stops after `patience` epochs without a better dev score. Under AdamW, a fine-tuned transformer or language
     model learns at `pretrained_learning_rate`. What is None is chosen by the model, the corpus or the hardware.
@@ -32,8 +30,8 @@ class TrainingSettings:
     seed: int = 1
 
     def __post_init__(self) -> None:
-        if self.optimizer not in ("adamw", "sgd"):
-            raise InputError(f"optimizer must be 'adamw' or 'sgd', got {self.optimizer!r}")
+        if self.optimizer not in ("adamw", "adam", "sgd"):
+            raise InputError(f"optimizer must be 'adamw', 'adam' or 'sgd', got {self.optimizer!r}")
         for name in ("learning_rate", "max_grad_norm", "batch_size", "max_epochs", "patience"):
             if getattr(self, name) is not None and not getattr(self, name) > 0:
                 raise InputError(f"{name} must be above 0, got {getattr(self, name)}")
@@ -47,6 +45,11 @@ class TrainingSettings:
         return replace(paper, **changes)
 
     @classmethod
+    def layered_paper(cls, **changes: Any) -> "TrainingSettings":
+        """The baseline's column of that table."""
+        return replace(cls.paper(optimizer="adam", learning_rate=0.001, max_epochs=20), **changes)
+
+    @classmethod
     def dialog_paper(cls, **changes: Any) -> "TrainingSettings":
         """Ren et al. name Adam, weight regularisation and early stopping, and give no figures: these are ours."""
         return replace(cls(weight_decay=0.01, batch_size=2, max_epochs=30, patience=8), **changes)
@@ -56,15 +59,8 @@ class TrainingSettings:
         batch_size = self.batch_size or min(max(points // 200, 4), 32)
         max_epochs = self.max_epochs or min(max(math.ceil(2000 * batch_size / points), 20), 100)
         patience = self.patience or max(max_epochs // 2, 5)
-        bfloat16 = self.bfloat16 is not False and _has_bfloat16()
-        rate = self.learning_rate or (usual_learning_rate if self.optimizer == "adamw" else _SGD_RATE)
+        bfloat16 = self.bfloat16 is not False and has_bfloat16()
+        rate = self.learning_rate or (_SGD_RATE if self.optimizer == "sgd" else usual_learning_rate)
         return replace(
             self, learning_rate=rate, batch_size=batch_size, max_epochs=max_epochs, patience=patience, bfloat16=bfloat16
         )
-
-
-def _has_bfloat16() -> bool:
-    """Whether the hardware computes in bfloat16; where it is emulated, it is several times slower than float32."""
-    if torch.device(flair.device).type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.device(flair.device).type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -27,7 +27,7 @@ def every_path(crf, emissions, kind):
 @given(st.booleans(), st.lists(st.integers(1, 4), min_size=1, max_size=3), st.integers(0, 999))
 def test_decoding_marginals_and_loss_agree_with_enumeration(bioes, lengths, seed):
     torch.manual_seed(seed)
-    crf = CrfBank(types=2, bioes=bioes).requires_grad_(False)
+    crf = CrfBank(chains=2, bioes=bioes).requires_grad_(False)
     crf.transitions.normal_()
     emissions = 2 * torch.randn(max(lengths), len(lengths), 2, crf.tags)
     expected, gold, loss = {}, [], 0.0
@@ -48,7 +48,7 @@ def test_decoding_marginals_and_loss_agree_with_enumeration(bioes, lengths, seed
 @pytest.mark.parametrize("bioes", [False, True])
 def test_extreme_scores_give_finite_gradients_and_none_at_padding(bioes):
     torch.manual_seed(0)
-    crf = CrfBank(types=3, bioes=bioes)
+    crf = CrfBank(chains=3, bioes=bioes)
     emissions = (200 * torch.randn(300, 2, 3, crf.tags)).bfloat16().requires_grad_()
     loss = crf.losses(emissions, torch.tensor([300, 5]), [(0, 1, 10, 290)]).sum()
     loss.backward()

@@ -37,7 +37,7 @@ class MentionHead(nn.Module):
         self.items = list(items)
         self.threshold = config.threshold
         # Tags are learned token by token, which is as accurate here and much faster; the CRF only keeps them valid.
-        self.crf = CrfBank(types=1).requires_grad_(False)
+        self.crf = CrfBank(chains=1).requires_grad_(False)
         self.tags = nn.Linear(size, self.crf.tags)
         self.item = nn.Linear(3 * size, len(items))
         self.mention = nn.Sequential(nn.Linear(3 * size, size), nn.GELU(), nn.Dropout(config.dropout))

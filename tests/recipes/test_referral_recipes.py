@@ -1,0 +1,69 @@
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+from flair.data import Sentence
+from flair.embeddings import FlairEmbeddings
+
+from flair_clinical import Document, InputError, write_documents
+from flair_clinical.formats import ConllLayout, ConllOptions
+from tests.samples import detailed_referrals, marked, referrals, tiny_transformer
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def script(monkeypatch):
+    def load(name):
+        monkeypatch.syspath_prepend((ROOT / name).parent)
+        return runpy.run_path(str(ROOT / name))
+
+    return load
+
+
+def test_stand_ins_and_every_experiment_run_and_resume(script, tmp_path, capsys, monkeypatch):
+    documents = [*referrals(6, "train"), *referrals(2, "dev"), *referrals(2, "test")]
+    write_documents(documents, tmp_path / "waiting-list/conll", ConllOptions(ConllLayout.FILES))
+    write_documents(documents, tmp_path / "waiting-list/brat")
+    write_documents(referrals(150, "text"), tmp_path / "text.jsonl")
+    script("embeddings/train_word_vectors.py")["main"]([tmp_path / "text.jsonl"], tmp_path / "words.vec", 8, 1)
+    script("embeddings/train_language_models.py")["main"]([tmp_path / "text.jsonl"], tmp_path, 8, 1)
+    backward = FlairEmbeddings(str(tmp_path / "backward.pt"))
+    assert (backward.is_forward_lm, len(backward.embed(Sentence("asma"))[0][0].embedding)) == (False, 8)
+
+    recipe = script("recipes/referrals/paper_tables.py")
+    monkeypatch.setitem(recipe["main"].__globals__, "FOLDS", 3)
+    monkeypatch.setattr(sys.modules["experiments"], "FOLDS", 3)
+    files = [str(tmp_path / name) for name in ("words.vec", "forward.pt", "backward.pt")]
+    arguments = [tmp_path, tmp_path / "out", list(recipe["Experiment"]), *files, tiny_transformer(tmp_path / "bert")]
+    capsys.readouterr()
+    recipe["main"](*arguments, epochs=1, trials=1)
+    first = capsys.readouterr().out
+    assert all(
+        text in first for text in ("| Word+Char+BERT |", "| 80.27 |", "| Disease |", "t-test", "Layered-trial-0")
+    )
+    assert not list(tmp_path.glob("out/*-fold-*/model.safetensors"))
+    recipe["main"](*arguments, epochs=1, trials=1)
+    assert tuple(capsys.readouterr()) == (first, "")
+    with pytest.raises(InputError, match="other settings"):
+        recipe["main"](*arguments, epochs=2, trials=1)
+
+
+def test_folds_hold_each_referral_once_and_keep_twins_together(script):
+    texts = [f"caso {letter}" for letter in "bcdefghijklmnopqrstu"] + ["HTA  2", "hta 3"]
+    folds = script("recipes/referrals/experiments.py")["in_folds"](list(map(Document, texts)))
+    assert sorted(document.text for fold in folds for document in fold) == sorted(texts)
+    assert {len(fold) for fold in folds} <= {2, 3, 4}
+    assert any({"HTA  2", "hta 3"} <= {document.text for document in fold} for fold in folds)
+
+
+def test_made_up_statements_are_labelled_as_they_read(script):
+    source = [*detailed_referrals(20, "train"), *referrals(5, "train")]
+    source.append(marked("[Sign_or_Symptom tos] [Medication aspirina] [Diagnostic_Procedure eco]"))
+    made = script("recipes/referrals/statements.py")["statements"](source, 300, 1)
+    assert all(d.text[e.start : e.end].lower() == e.text.lower() for d in made for e in d.entities)
+    assert not any(set("{}|\\") & set(document.text) for document in made)
+    assert {(d.entities[r.head].type, d.entities[r.tail].type) for d in made for r in d.relations} == {
+        ("Family_Member", "Disease")
+    }
