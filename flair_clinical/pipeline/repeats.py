@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..records import Document
 from .workers import Workers
 
-_REMEMBERED_BYTES = 300_000_000
+_REMEMBERED_BYTES = 150_000_000
 _NEW_CHARACTERS_PER_STEP = 1_500_000
 _NEW_TEXTS_PER_STEP = 10_000
 _DOCUMENTS_PER_STEP = 100_000

@@ -68,7 +68,8 @@ class Workers:
     def _start(self) -> None:
         # As bytes, or else this process would wait while each worker imports Flair in the middle of reading them.
         arguments = (pickle.dumps(self._tagger),)
-        environment = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+        # Loky would take the growth from the first, empty task to a real one for a leak, and restart the worker.
+        environment = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
         self._pool = ProcessPoolExecutor(self._others, initializer=_adopt, initargs=arguments, env=environment)
         self._ready = self._pool.submit(os.getpid)
         self._threads = torch.get_num_threads()

@@ -20,6 +20,8 @@ _ALLERGY = re.compile(
     re.IGNORECASE,
 )
 _AND = re.compile(r"\s*(?:,|/|,? [yeo] (?:al? )?(?:la )?)\s*", re.IGNORECASE)
+# The corpus mostly leaves this out of the disease, and it is what tells type 1 from type 2.
+_KIND_OF_DIABETES = re.compile(r"(?:diabetes(?: mellitus)?|DM)[ ,]+(?:no[ -])?insulino?[ -]?(?:dep|req)\w*", re.IGNORECASE)
 # The corpus labels every ICD-10 title as a disease, also those that only say that there was a visit.
 _NO_DIAGNOSIS = re.compile(
     r"(?:otr[ao]s? )?(?:(?:inter)?consultas?|examen(?:es)?|atencion medica|control(?:es)? (?:general )?de salud)\b"
@@ -58,7 +60,7 @@ def mentions_of(document: Document, terms: Terms) -> Iterator[Mention]:
     ]
     allergens = _allergens(document)
     for number, entity in enumerate(entities):
-        if entity.type in COUNTED_TYPES and (term := terms(entity.text, link=entity.type == DISEASE)).key:
+        if entity.type in COUNTED_TYPES and (term := _term(entity, document, terms)).key:
             statuses = {status for outer, status in marked if _speaks_for(outer, entity)}
             if statuses:
                 status = Status.NEGATED if Status.NEGATED in statuses else Status.RELATIVE
@@ -81,6 +83,13 @@ def status_columns(terms: Terms) -> MoreColumns:
         return rows
 
     return MoreColumns(("status", "term", "code"), values)
+
+
+def _term(entity: Entity, document: Document, terms: Terms) -> Term:
+    if entity.type != DISEASE:
+        return terms(entity.text, link=False)
+    kind = _KIND_OF_DIABETES.match(document.text, entity.start)
+    return terms(kind.group() if kind and kind.end() > entity.end else entity.text)
 
 
 def _speaks_for(outer: Entity, entity: Entity) -> bool:

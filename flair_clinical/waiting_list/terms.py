@@ -1,5 +1,6 @@
 """Mentions to terms, so that "HTA" and "hipertensión arterial" are counted as one disease."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -8,6 +9,8 @@ from .term_spelling import Speller
 from .term_words import stems
 from .terminology import Terminology
 
+# Some referral systems add the block of the classification: "Poliartrosis, (artrosis)".
+_CATEGORY = re.compile(r",\s*\([^()]*\)?\s*$")
 _MEMO_SIZE = 20_000
 _MEMO_CHARACTERS = 200
 
@@ -59,6 +62,7 @@ class Terms:
         return found is not None and found.exact
 
     def _term(self, mention: str, link: bool) -> Term:
+        mention = _CATEGORY.sub("", mention)
         words = self._speller.words(stems(mention))
         if not any(map(str.isalnum, "".join(words))):
             return Term("", "", None)

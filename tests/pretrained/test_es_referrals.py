@@ -36,4 +36,9 @@ def test_a_short_title_is_one_disease(shipped, title):
 
 def test_its_scores_on_the_real_test_split(shipped, waiting_list):
     assert score_tagger(shipped, read_splits(waiting_list / "conll")["test"]).strict.f1 >= 0.805
-    assert score_tagger(shipped, read_documents(waiting_list / "brat/test")).strict.f1 >= 0.775
+    raw = score_tagger(shipped, read_documents(waiting_list / "brat/test"))
+    assert raw.strict.f1 >= 0.775
+    given, end_to_end = raw.details_given_entities.rows(), raw.details.rows()
+    for name, least in {"Negated": 0.85, "Pending": 0.75, "Has": 0.75, "Subtypes": 0.88}.items():
+        assert given[name].f1 >= least, name
+    assert end_to_end["Negated"].f1 >= 0.65 and end_to_end["Pending"].f1 >= 0.55

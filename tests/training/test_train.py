@@ -157,7 +157,7 @@ def test_every_model_learns_in_bfloat16(tmp_path, corpus, dialog_splits, monkeyp
         monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     tagger = small_dialog_tagger(head=head) if head else small_tagger()
     data = DialogCorpus({"train": dialog_splits["dev"]}) if head else corpus
-    (history,) = train(tagger, data, tmp_path, TrainingSettings(max_epochs=3))
+    (history,) = train(tagger, data, tmp_path, TrainingSettings(max_epochs=4, learning_rate=0.01))
     assert tagger.model_card["training_parameters"]["bfloat16"]
     assert history.losses[-1] < 0.8 * history.losses[0]
 

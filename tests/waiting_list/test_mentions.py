@@ -43,6 +43,8 @@ def test_whose_a_mention_is(referral, statuses):
         ("[Disease HTA], [Disease hipertensión arterial]", "1"),
         ("[Disease diabetes], [Disease DM2]", "1"),
         ("[Disease K053] [Disease periodontitis crónica]", "1"),
+        ("[Disease Diabetes mellitus] no insulinodependiente, [Disease DM1]", "2"),
+        ("[Disease Poliartrosis, (reumatismos)] y [Disease poliartrosis primaria]", "1"),
         ("[Disease DM1], [Disease DM2], [Disease HTA]", "3"),
     ],
 )

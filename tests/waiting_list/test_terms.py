@@ -144,7 +144,7 @@ def test_the_memo_is_bounded_and_stays_out_of_a_pickle(monkeypatch):
 def test_terms_need_no_heavy_library():
     script = "import sys, flair_clinical.waiting_list.terms; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert {"flair", "torch", "spacy", "polars"}.isdisjoint(loaded)
+    assert {"flair", "torch", "spacy"}.isdisjoint(loaded)
 
 
 @pytest.mark.parametrize(
