@@ -17,6 +17,8 @@ from ..layers import batches_by_length
 from .storage import embedding_from_params, embedding_params
 from .word_form import WordFormEmbeddings
 
+_SENTENCES_TUNED_AT_ONCE = 12
+
 
 class Passage(NamedTuple):
     """The words that a model reads at once. `sentence` is called only if an embedding needs Flair's objects."""
@@ -134,7 +136,9 @@ def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
     names = part.get_names()
     for sentence in sentences:
         sentence.clear_embeddings(names)
-    for indices in batches_by_length(list(map(len, sentences)), spread=1.5):
+    # The backward pass through Flair's transformers is quadratic in the sentences of a call.
+    most = _SENTENCES_TUNED_AT_ONCE if torch.is_grad_enabled() else None
+    for indices in batches_by_length(list(map(len, sentences)), most, spread=1.5):
         part.embed([sentences[index] for index in indices])
     vectors = [torch.stack([token.get_embedding(names) for token in sentence]) for sentence in sentences]
     for sentence in sentences:

@@ -91,7 +91,9 @@ def trained(name, corpus, config, resources, settings, folder):
         return tagger
     flair.set_seed(settings.seed)
     if "bert" in name:
-        embeddings, rate = TransformerWordEmbeddings(resources["transformer"]), settings.pretrained_learning_rate
+        # A window is short, and Flair's support for longer ones slows training several times over.
+        embeddings = TransformerWordEmbeddings(resources["transformer"], allow_long_sentences=False)
+        rate = settings.pretrained_learning_rate
     else:
         cliner = fc.new_dialog_tagger(corpus, config, seed=settings.seed, **resources)
         embeddings, rate = StackedEmbeddings(list(cliner.encoder.embeddings.parts)), settings.learning_rate
