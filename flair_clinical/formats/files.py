@@ -102,11 +102,11 @@ def replacing(path: Path) -> Iterator[Path]:
 def writing(records: Iterable[_Record], path: Path, keep_partial: bool) -> Iterator[tuple[Iterable[_Record], Path]]:
     """As `replacing`, for records that are still being made. With `keep_partial`, a failure leaves `path.partial`."""
     failures: list[BaseException] = []
-    count = 0
+    has_begun = False
 
     def until_failure() -> Iterator[_Record]:
         # To the writer a failure looks like the end, so that it leaves a file that opens.
-        nonlocal count
+        nonlocal has_begun
         source = iter(records)
         while True:
             try:
@@ -116,8 +116,8 @@ def writing(records: Iterable[_Record], path: Path, keep_partial: bool) -> Itera
             except BaseException as failure:
                 failures.append(failure)
                 return
+            has_begun = True
             yield record
-            count += 1
 
     with replacing(path) as draft:
         try:
@@ -125,13 +125,13 @@ def writing(records: Iterable[_Record], path: Path, keep_partial: bool) -> Itera
             if failures:
                 raise failures[0]
         except BaseException:
-            if count and draft.exists():
+            if has_begun and draft.exists():
                 partial = Path(f"{path}.partial")
                 shutil.rmtree(partial, ignore_errors=True)
                 # What stopped the run may stop this too, and is the error to show.
                 with suppress(OSError):
                     draft.replace(partial)
-                    log.warning("%s holds the results for the first %d", partial, count)
+                    log.warning("%s holds the first results; see where it ends", partial)
             raise
 
 

@@ -6,11 +6,21 @@ from typing import Any
 
 import polars as pl
 
-from ..errors import InputError, Losses
+from ..errors import InputError, Losses, log
 from ..formats.tables import Table, TableOptions, names
 from ..models import NestedTagger
 from ..records import Document
-from ..waiting_list import Example, ModelNotes, Report, Tally, Terms, indicator_tables, load_terms, mentions_of, shown
+from ..waiting_list import (
+    Example,
+    ModelNotes,
+    Report,
+    Tally,
+    Terms,
+    indicator_tables,
+    load_terms,
+    report_mentions,
+    shown,
+)
 from ..waiting_list.mentions import DISEASE
 from .progress import progress_bar
 from .repeats import Repeats
@@ -70,9 +80,12 @@ def _count(table: Table, columns: Mapping[str, int], repeats: Repeats, tally: Ta
             tally.add(
                 rows, distinct, advancing(repeats.tag(map(Document, distinct["text"])), len(rows) / len(distinct))
             )
+    losses["rows whose date could not be read, and so have no month"] += tally.unread_dates
     losses.report(table.name)
     if not table.size:
         raise InputError(f"{table.name}: has no rows below its header")
+    if ("summary", "no_disease") not in tally.facts and ("summary", "with_disease") not in tally.facts:
+        log.warning("%s: every text is blank; if they are formulas, save the file from a spreadsheet", table.name)
 
 
 def _examples(
@@ -83,6 +96,6 @@ def _examples(
     for batch in table.batches(columns, Losses()):
         rows = batch.filter(pl.col("row").is_in(wanted))
         for row, document in zip(rows.to_dicts(), repeats.tag(map(Document, rows["text"])), strict=True):
-            yield row["row"], Example(row["row"], row.get("id"), document.text, list(mentions_of(document, terms)))
+            yield row["row"], Example(row["row"], row.get("id"), document.text, report_mentions(document, terms))
         if batch["row"][-1] >= max(wanted):
             return

@@ -1,7 +1,7 @@
 """Tagged referrals to indicators."""
 
 from .indicators import indicator_tables
-from .mentions import Mention, Status, mentions_of, status_columns
+from .mentions import Mention, Status, mentions_of, report_mentions, status_columns
 from .page import Example, ModelNotes, shown
 from .report import Report, check_report_name
 from .tally import Tally
@@ -24,6 +24,7 @@ __all__ = [
     "indicator_tables",
     "load_terms",
     "mentions_of",
+    "report_mentions",
     "shown",
     "status_columns",
 ]

@@ -11,6 +11,7 @@ from .terms import Term, distinct_diseases
 # A fact is the name of a table, and then what identifies a row of it.
 Fact = tuple[str, ...]
 MOST_COUNTED = 5
+_NO_VALUE = ("NULL", "NONE", "NAN", "NA", "N/A", "#N/A", "#N/D", "\\N")
 _BARE_CODE = re.compile(r"[A-Z]\d\d[. ]?[\dX]?", re.IGNORECASE)
 TERM_TABLES = {
     (DISEASE, Status.PATIENT): "diseases",
@@ -35,7 +36,7 @@ MEASURES = (
 
 def facts_of(text: str, mentions: Iterable[Mention]) -> list[Fact]:
     """Each fact once, however often the referral says it."""
-    if not any(map(str.isalnum, text)):
+    if not any(map(str.isalnum, text)) or text.strip().upper() in _NO_VALUE:
         return [("summary", "rows"), ("summary", "blank")]
     found: dict[str, dict[str, Term]] = defaultdict(dict)
     for _, entity, status, term in mentions:

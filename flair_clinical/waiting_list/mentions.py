@@ -20,11 +20,21 @@ _ALLERGY = re.compile(
     re.IGNORECASE,
 )
 _AND = re.compile(r"\s*(?:,|/|,? [yeo] (?:al? )?(?:la )?)\s*", re.IGNORECASE)
+# The model also takes "señora" or a name for a relative.
+_KIN = re.compile(
+    r"\b(?:madr|padr|mam|pap|herman|hij|(?:bis)?abuel|ti[oa]|prim|sobrin|niet|espos|parej|marid|conyug|suegr|cunad"
+    r"|gemel|melliz|fami|[mp]atern|progenit|moth|fath|parent|sist|broth|sibl|sons?\b|daught|grand|aunt|uncl|cousin)",
+    re.IGNORECASE,
+)
+_LONGEST_TITLE = 120
 # The corpus mostly leaves this out of the disease, and it is what tells type 1 from type 2.
-_KIND_OF_DIABETES = re.compile(r"(?:diabetes(?: mellitus)?|DM)[ ,]+(?:no[ -])?insulino?[ -]?(?:dep|req)\w*", re.IGNORECASE)
+_KIND_OF_DIABETES = re.compile(
+    r"(?:diabetes(?: mellitus)?|DM)[ ,]+(?:no[ -])?insulino?[ -]?(?:dep|req)\w*", re.IGNORECASE
+)
 # The corpus labels every ICD-10 title as a disease, also those that only say that there was a visit.
 _NO_DIAGNOSIS = re.compile(
-    r"(?:otr[ao]s? )?(?:(?:inter)?consultas?|examen(?:es)?|atencion medica|control(?:es)? (?:general )?de salud)\b"
+    r"(?:otr[ao]s? )?(?:(?:inter)?consultas?|examen(?:es)?|atencion(?:es)? medicas?"
+    r"|control(?:es)? (?:general )?de salud)\b"
     r"|observacion(?: y evaluacion(?:es)? medicas?)? por sospecha de "
     r"(?:otras? )?(?:enfermedad|afeccion)(?:es)?(?: [oy]|$)"
     r"|(?:atencion para|consejo y asesoramiento|supervision del uso|sin diagnostico)\b",
@@ -52,7 +62,7 @@ class Mention(NamedTuple):
 
 def mentions_of(document: Document, terms: Terms) -> Iterator[Mention]:
     entities = document.entities
-    theirs = {r.tail for r in document.relations if r.type == HAS and entities[r.head].type == RELATIVE}
+    theirs = {link.tail for link in document.relations if link.type == HAS and _is_relative(entities[link.head])}
     marked = [
         (entity, Status.NEGATED if NEGATED in entity.attributes else Status.RELATIVE)
         for number, entity in enumerate(entities)
@@ -73,16 +83,29 @@ def mentions_of(document: Document, terms: Terms) -> Iterator[Mention]:
             yield Mention(number, entity, status, term)
 
 
+def report_mentions(document: Document, terms: Terms) -> list[Mention]:
+    """`mentions_of`; or for a title that gives no diagnosis, which the model may leave untagged, that title."""
+    mentions, text = list(mentions_of(document, terms)), document.text
+    if not mentions and len(text) <= _LONGEST_TITLE and _NO_DIAGNOSIS.match(unaccented(text).lstrip(" -")):
+        return [Mention(-1, Entity(0, len(text), text, DISEASE), Status.VISIT, terms(text))]
+    return mentions
+
+
 def status_columns(terms: Terms) -> MoreColumns:
-    """The `status`, `term` and `code` of each mention, as a report counts it."""
+    """The `status`, `term`, `term_key` and `code` of each mention. A term keeps the first name that it came with."""
+    names: dict[str, str] = {}
 
     def values(document: Document) -> list[tuple[str | None, ...]]:
-        rows: list[tuple[str | None, ...]] = [(None, None, None)] * len(document.entities)
+        rows: list[tuple[str | None, ...]] = [(None, None, None, None)] * len(document.entities)
         for number, _, status, term in mentions_of(document, terms):
-            rows[number] = status.value, term.name, term.code
+            rows[number] = status.value, names.setdefault(term.key, term.name), term.key, term.code
         return rows
 
-    return MoreColumns(("status", "term", "code"), values)
+    return MoreColumns(("status", "term", "term_key", "code"), values)
+
+
+def _is_relative(entity: Entity) -> bool:
+    return entity.type == RELATIVE and bool(_KIN.search(unaccented(entity.text)))
 
 
 def _term(entity: Entity, document: Document, terms: Terms) -> Term:

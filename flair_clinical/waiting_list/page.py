@@ -99,19 +99,21 @@ def report_page(
         },
         coded_share=_coded_share(tables["diseases"]),
         has_examples=examples is not None,
-        trend=_trend(parts["summary_by_month"]) if "summary_by_month" in parts else [],
+        trend=_trend(tables["summary_by_month"]) if "summary_by_month" in parts else [],
         fewest_shared_rows=FEWEST_SHARED_ROWS,
         **model._asdict(),
     )
 
 
 def _trend(summary: pl.DataFrame) -> list[dict[str, Any]]:
-    """The latest months, those without rows included."""
+    """The run of months that holds most rows, empty ones included: a mistyped year must not fill the chart."""
     rows = {(month, measure): count for month, measure, count in summary.select("month", "measure", "rows").iter_rows()}
-    dates = summary["month"].drop_nulls().str.to_date("%Y-%m")
-    if dates.is_empty():
+    totals = summary.filter(measure="rows").drop_nulls("month").with_columns(pl.col("month").str.to_date("%Y-%m"))
+    if totals.is_empty():
         return []
-    months = pl.date_range(dates[0], dates[-1], "1mo", eager=True).dt.strftime("%Y-%m").tail(_MOST_PARTS)
+    runs = totals.rolling("month", period=f"{_MOST_PARTS}mo").agg(pl.col("rows").sum(), first=pl.col("month").min())
+    last, _, first = runs.sort("rows", "month").row(-1)
+    months = pl.date_range(first, last, "1mo", eager=True).dt.strftime("%Y-%m")
     return [
         {"month": month, **{name: rows.get((month, name), 0) for name in ("rows", "with_disease")}} for month in months
     ]

@@ -9,7 +9,7 @@ from ..formats.tables import MonthKey, month_keys
 from ..records import Document
 from ..tokenization import unaccented
 from .facts import Fact, facts_of
-from .mentions import mentions_of
+from .mentions import report_mentions
 from .terms import Terms
 
 EXAMPLES = 3
@@ -30,6 +30,7 @@ class Tally:
         self.counts: dict[tuple[str, ...], pl.DataFrame] = {}
         self.term_names: Counter[tuple[str, str, str | None]] = Counter()
         self.group_names: Counter[tuple[str, str]] = Counter()
+        self.unread_dates = 0
 
     def add(self, rows: pl.DataFrame, distinct: pl.DataFrame, documents: Iterable[Document]) -> None:
         """`rows` has `row` and `text`, and may have `group` and `date`. `documents` are the texts of `distinct`,
@@ -37,7 +38,7 @@ class Tally:
         """
         numbers, facts, broken_down = [], [], []
         for number, (document, repeats) in enumerate(zip(documents, distinct["count"], strict=True)):
-            mentions = list(mentions_of(document, self.terms))
+            mentions = report_mentions(document, self.terms)
             for mention in mentions:
                 self.term_names[mention.term[:3]] += repeats
             own = facts_of(document.text, mentions)
@@ -50,7 +51,10 @@ class Tally:
         if "group" in rows.columns:
             self._count(rows.with_columns(group=self._groups(rows["group"])), said.filter("broken_down"), ("group",))
         if "date" in rows.columns:
-            self._count(rows.hstack(month_keys(rows["date"])), said.filter("broken_down"), MonthKey._fields)
+            rows = rows.hstack(month_keys(rows["date"]))
+            is_unread = pl.col("date").str.contains(r"\w") & pl.coalesce(MonthKey._fields).is_null()
+            self.unread_dates += len(rows.filter(is_unread))
+            self._count(rows, said.filter("broken_down"), MonthKey._fields)
 
     def _groups(self, values: pl.Series) -> pl.Series:
         """`Oftalmología` and `OFTALMOLOGIA ` are one group."""

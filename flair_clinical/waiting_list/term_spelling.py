@@ -123,6 +123,7 @@ class Speller:
 def _tidied(text: str) -> str:
     text = re.sub(r" (?=[,;:)\]])", "", " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()))
     text = text.strip(" .,;:-/*\"'?¿!¡").lstrip(")] ").rstrip("([ ")
+    text = text if "(" in text else text.replace(")", "")  # A rewritten phrase may have held the opening one.
     text += ")" * (text.rfind("(") > text.rfind(")"))  # Mentions often stop short of their last bracket.
     text = re.sub(r"(?i)\b(hepatitis|vitamina|influenza|tipo|grupo|child) a\b", r"\1 A", text)
     return text[:1].upper() + text[1:]

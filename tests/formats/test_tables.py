@@ -17,6 +17,7 @@ HEADER = ["SIGTE_ID", "RUN", "SOSPECHA_DIAG"]
 ROWS = [["007", "1-9", 'Cáncer; "grave",\r\nde colon'], ["008", "2-7", ""], ["010", "3-5", "NA"]]
 CLEAN = [(row[0], row[2]) for row in ROWS]
 MESSY = [["Lista de espera"], ["Diagnóstico"], [], HEADER, ROWS[0], [], ["", "", ""], *ROWS[1:], HEADER, ["Total", "3"]]
+MESSY.append(["Fuente: SIGTE"])
 
 
 def read(source, **options):
@@ -106,6 +107,8 @@ def test_other_columns_come_only_when_asked_for():
         ("a.csv", "texto,diagnostico\na,b\n", "both texto and diagnostico"),
         ("a.csv", "id,text\n1,asma\n2,tos, fiebre\n", "line 3: has 3 values where the header has 2"),
         ("a.csv", 'id,text\n1,asma\n2,"tos\n3,gota\n', "line 3: a value starts with a quote"),
+        ("a.csv", "id;tipo;motivo\n1;Diagnóstico;asma\n", "its columns are: id, tipo, motivo"),
+        ("a.csv", "12345678-9;Nombre;asma\n", "with --column; it seems to have no header"),
         ("a.csv", "", "is empty"),
         ("a.csv", "PK\0\0", "not text"),
         ("a.xlsx", "id,text", "not a .xlsx workbook"),
@@ -118,6 +121,44 @@ def test_a_bad_table_is_refused_with_its_cause(tmp_path, name, content, message)
         read_documents(tmp_path / name)
 
 
+def test_merged_cells_hidden_sheets_and_a_list_of_columns(tmp_path):
+    rows = [
+        [],
+        [None, "id", "grupo", "text"],
+        [],
+        [None, "1", "A", "asma"],
+        [None, "2", None, "tos"],
+        [None, "3", None, "x"],
+    ]
+    path = workbook(tmp_path / "list.xlsx", old=[["text"], ["gota"]], key=[["campo", "tipo"], ["text", "t"]], data=rows)
+    book = openpyxl.load_workbook(path)
+    book["old"].sheet_state = "hidden"
+    for cells in ("B2:B3", "C2:C3", "D2:D3", "C4:C5"):
+        book["data"].merge_cells(cells)
+    book.save(path)
+    documents = TableDocuments(path, TableOptions("text", keep=["grupo"]))
+    assert [(d.text, d.metadata["grupo"]) for d in documents] == [("asma", "A"), ("tos", "A"), ("x", "")]
+
+
+def test_a_pandas_index_and_types_that_polars_lacks():
+    frame = pd.DataFrame({"SIGTE_ID": ["01", "02"], "text": ["a", "b"], "band": pd.cut([1, 9], 2)})
+    assert read(frame.set_index("SIGTE_ID")) == read(frame, keep=["band"]) == [("01", "a"), ("02", "b")]
+    assert read(frame[["text"]].set_axis([7, 3])) == [("7", "a"), ("3", "b")]
+    with pytest.raises(InputError, match="does not hold texts"):
+        read(pl.DataFrame({"text": [["a"]]}))
+
+
+def test_the_rows_before_a_bad_one_come_out_and_doubtful_ones_are_counted(tmp_path, caplog):
+    (tmp_path / "list.csv").write_text("id;text\n1;asma\n2;a;b\n")
+    documents = iter(TableDocuments(tmp_path / "list.csv", TableOptions()))
+    assert next(documents).text == "asma"
+    with pytest.raises(InputError, match="line 3"):
+        next(documents)
+    (tmp_path / "list.csv").write_text('id;x;text\n1;x;riÃ±Ã³n\ny asma\n2;x;"tos\n3;x;gota\n4;x;2"\n', "utf-8")
+    read(tmp_path / "list.csv")
+    assert all(note in caplog.text for note in ("garbled accents", "fewer values", "inside a quoted value"))
+
+
 def test_two_sheets_with_the_column_need_a_choice(tmp_path):
     path = workbook(tmp_path / "list.xlsx", Enero=[["text"], ["asma"]], Febrero=[["text"], ["gota"]])
     with pytest.raises(InputError, match="Enero, Febrero all have the column; choose with --sheet"):
@@ -128,6 +169,7 @@ def test_two_sheets_with_the_column_need_a_choice(tmp_path):
 def test_every_spelling_of_a_date_gives_its_month():
     spellings = ["25-08-17", "25/8/2017 9:30", "25.08.2017", "2017-08-25 00:00:00", "2017/08/25", "2017-08-25T23:00Z"]
     spellings += ["20170825", "25 Aug 2017", "25-ago-17", "25 de agosto de 2017", "August 25, 2017", "42972", "08/2017"]
+    spellings += ["25082017", "25AUG2017", "ago-17", "201708"]
     assert month_keys(pl.Series(spellings))["day_first"].to_list() == ["2017-08"] * len(spellings)
     assert month_keys(pl.Series(["", "pronto", "45/45/2017", "7", "1900-01-01"]))["day_first"].null_count() == 5
 

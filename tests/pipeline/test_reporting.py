@@ -61,6 +61,23 @@ def test_the_counts_are_the_patients_own(report):
     }
 
 
+def test_what_is_not_a_disease_or_not_a_relative(model):
+    texts = ["CONSULTA NO ESPECIFICADA", "Consulta, no especificada", "NULL", "Señora con HTA"]
+    texts += ["Hipertensión esencial (primaria)", "Otras atenciones médicas especificadas"]
+    found = fc.report(pl.DataFrame({"text": texts}), model)
+    assert counts(found, "diseases", "term") == {"Hipertensión arterial": 2}
+    assert (list(counts(found, "visits", "term").values()), counts(found, "summary", "measure")["blank"]) == ([2, 1], 1)
+    terms = fc.tag_table(pl.DataFrame({"text": ["Catarata", "CATARATAS"]}), model)["term"]
+    assert terms.to_list() == ["Catarata", "Catarata"]
+
+
+def test_a_mistyped_year_does_not_take_over_the_trend(model, caplog):
+    dates = ["25/01/2017", "25/03/2017", "25/08/2071", "pronto"]
+    page = fc.report(pl.DataFrame({"text": ["asma"] * 4, "fecha": dates}), model).html()
+    assert re.findall(r'title="(\d+-\d+): (\d)"', page) == [("2017-01", "1"), ("2017-02", "0"), ("2017-03", "1")]
+    assert "date could not be read, and so have no month: 1" in caplog.text
+
+
 def test_groups_and_months(report):
     assert report.tables["diseases_by_group"].select("group", "term", "share").row(1) == (
         "CARDIOLOGIA",

@@ -37,7 +37,9 @@ _MONTH_NUMBERS = {name: index % 12 + 1 for index, name in enumerate(_MONTHS)}
 _SEPARATOR = r"(?:\s+de\s+|[-/., ]+)"
 _SPELLINGS = (
     r"^(?P<year>\d{4})[-/. ](?P<month>\d{1,2})(?:[-/. ](?P<day>\d{1,2})(?:\D|$)|$)",
-    r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)$",
+    r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)?$",
+    r"^(?P<first>\d\d)(?P<second>\d\d)(?P<year>(?:19|20)\d\d)$",
+    r"^(?P<day>\d{1,2})?(?P<name>[a-z]{3})[-/ ]?(?P<year>\d{4}|\d\d)$",
     r"^(?P<first>\d{1,2})[-/. ](?P<second>\d{1,2})[-/. ](?P<year>\d{4}|\d\d)(?:\D|$)",
     r"^(?P<month>\d{1,2})[-/.](?P<year>\d{4})$",
     rf"(?:^|\s)(?P<day>\d{{1,2}}){_SEPARATOR}(?P<name>[a-z]{{3}})[a-z]*(?:\s+del\s+|{_SEPARATOR})(?P<year>\d{{4}}|\d\d)(?:\D|$)",

@@ -10,7 +10,7 @@ from more_itertools import chunked
 
 from ...records import Document
 
-_DOCUMENTS_AT_ONCE = 10_000
+_DOCUMENTS_AT_ONCE = 1000
 ENTITY_COLUMNS: dict[str, Any] = {
     "entity": pl.Int64,
     "start": pl.Int64,

@@ -13,7 +13,12 @@ from .table import BATCH_ROWS, Table
 class FrameTable(Table):
     def __init__(self, frame: Any) -> None:
         self.name = "the data frame"
-        self._frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+        if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+            self._frame: Any = frame.lazy().collect()
+        else:
+            # Rows are joined back by their index, so unless it merely counts from 0, it can serve as the id.
+            counts_rows = frame.index.name is None and list(frame.index) == list(range(len(frame)))
+            self._frame = frame if counts_rows or set(frame.index.names) & set(frame.columns) else frame.reset_index()
         self.columns, self.size = list(map(str, self._frame.columns)), len(self._frame)
 
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
@@ -21,9 +26,9 @@ class FrameTable(Table):
             frame = self._frame.select(pl.nth(indices))
         else:
             columns = {str(index): self._frame.iloc[:, index] for index in indices}
-            # A pandas column of objects may mix texts, numbers and dates.
+            # A pandas column of objects may mix texts, numbers and dates, and Polars lacks its periods and bands.
             frame = pl.DataFrame(
-                pl.Series(name, values.astype("string") if values.dtype == object else values)
+                pl.Series(name, values.astype("string") if values.dtype.kind in "Om" else values)
                 for name, values in columns.items()
             )
         return (as_text(part, self.name) for part in frame.iter_slices(BATCH_ROWS))
@@ -50,10 +55,11 @@ def as_text(frame: pl.DataFrame, source: str) -> pl.DataFrame:
     """An id of 7 stays "7" in a column of floats, which is what pandas makes of whole numbers with a gap."""
     columns = []
     for column in frame:
-        if column.dtype.is_nested() or column.dtype == pl.Object:
-            raise InputError(f"{source}: the column {column.name} holds {column.dtype}, not texts, numbers or dates")
-        is_float = column.dtype.is_float()
-        columns.append(
-            column.fill_nan(None).cast(pl.String).str.strip_suffix(".0") if is_float else column.cast(pl.String)
-        )
+        try:
+            if column.dtype.is_float():
+                columns.append(column.fill_nan(None).cast(pl.String).str.strip_suffix(".0"))
+            else:
+                columns.append(column.cast(pl.String))
+        except pl.exceptions.PolarsError:
+            raise InputError(f"{source}: the column {column.name} does not hold texts, numbers or dates") from None
     return pl.DataFrame(columns)

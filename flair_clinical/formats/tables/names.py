@@ -11,9 +11,9 @@ HEAD_ROWS = 50
 Tiers = Sequence[Sequence[str]]
 TEXT: Tiers = (
     ("SOSPECHA_DIAG", "sospecha diagnostica", "sospecha de diagnostico", "sospecha diagnostico"),
-    ("text", "texto", "diagnostico", "diagnostic", "diagnosis", "hipotesis diagnostica", "referral", "interconsulta"),
+    ("text", "texto", "diagnostico", "diagnostic", "diagnosis", "hipotesis diagnostica"),
 )
-ID: Tiers = (("SIGTE_ID", "id sigte"), ("id",), ("id local",), ("folio", "id interconsulta", "referral id"))
+ID: Tiers = (("SIGTE_ID", "id sigte"), ("id",), ("id local",), ("folio", "id interconsulta", "referral id"), ("index",))
 GROUP: Tiers = (("especialidad", "specialty", "speciality"), ("PRESTA_EST",))
 DATE: Tiers = (
     ("F_ENTRADA", "fecha entrada", "fecha de entrada"),
@@ -30,6 +30,8 @@ class Header(NamedTuple):
     """Candidates compare by how much they look like a header."""
 
     has_wanted_column: bool
+    tier_negated: int
+    is_first_so_wide: bool
     width: int
     rows_above_negated: int
 
@@ -44,10 +46,16 @@ def plain(name: str) -> str:
 
 
 def find_header(rows: Sequence[Sequence[str | None]], wanted: Tiers) -> Header:
-    """The widest row that names a wanted column, or else the first that is as wide as most rows are."""
-    names = {plain(name) for tier in wanted for name in tier}
+    """The row that best names a wanted column, or else the first that is as wide as most rows are."""
     cells = [[cell for cell in row if cell and cell.strip()] for row in rows]
-    if found := [Header(True, len(row), -index) for index, row in enumerate(cells) if names & set(map(plain, row))]:
+    found = []
+    for index, row in enumerate(cells):
+        is_first = len(row) > max(map(len, cells[:index]), default=0)
+        for tier, names in enumerate(wanted):
+            # Below a row as wide, a common word such as "diagnóstico" is likelier a value than a name.
+            if set(map(plain, names)) & set(map(plain, row)) and (is_first or not tier or len(row) < 3):
+                found.append(Header(True, -tier, is_first, len(row), -index))
+    if found:
         return max(found)
     ((usual, _),) = Counter(len(row) for row in cells if row).most_common(1) or [(0, 0)]
-    return Header(False, usual, -next((index for index, row in enumerate(cells) if len(row) >= usual), 0))
+    return Header(False, 0, True, usual, -next((index for index, row in enumerate(cells) if len(row) >= usual), 0))

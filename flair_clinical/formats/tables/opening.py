@@ -26,6 +26,7 @@ _OUR_NAMES = {
     "annotated_types",
     "status",
     "term",
+    "term_key",
     "code",
 }
 _OUR_NAMES |= ENTITY_COLUMNS.keys()
@@ -42,7 +43,7 @@ class TableOptions:
 
     def open(self, source: Any) -> tuple[Table, int]:
         """The table, and the index of its text column."""
-        table = open_table(source, [[self.column]] if self.column else names.TEXT, self.sheet)
+        table = open_table(source, [[str(self.column)]] if self.column else names.TEXT, self.sheet)
         text = table.choose(self.column, names.TEXT, "--column")
         if text is None:
             raise table.lacks("name the column that holds the text with --column")
@@ -74,7 +75,7 @@ class TableDocuments:
         self.table, text = options.open(source)
         given_id = self.table.choose(options.id_column, names.ID, "--id-column")
         self.has_id = given_id is not None
-        keep = [options.keep] if isinstance(options.keep, str) else options.keep
+        keep = [options.keep] if isinstance(options.keep, str) else options.keep or ()
         kept = {self.table.columns[index]: index for index in (self.table.column(name, "--keep") for name in keep)}
         self.kept = [f"input_{name}" if name.lower() in _OUR_NAMES else name for name in kept]
         self.columns = {"text": text, "id": text if given_id is None else given_id}

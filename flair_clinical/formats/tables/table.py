@@ -10,8 +10,10 @@ from ...errors import InputError, Losses
 from .names import Tiers, plain
 
 BATCH_ROWS = 100_000
-_LONGEST_SHOWN_NAME = 30
-_TOTAL = re.compile(r"(total(es)?( general)?|grand total|suma) ?:?", re.IGNORECASE)
+_VALUE = re.compile(r"[\d\W]{3,}[kK]?|.{45,}")
+_TOTAL = r"(?i)^(total(es)?( general)?|grand total) ?:?$"
+_FOOTNOTE = r"(?i)^((sub)?total(es)?\b|suma\b|(fuente|nota|source|note)s? ?:)"
+_GARBLED = "Ã[¡©\xad³º±]"
 
 
 class Table(ABC):
@@ -26,12 +28,14 @@ class Table(ABC):
         """The rows below the header, in frames of text with these columns in this order."""
 
     def batches(self, columns: Mapping[str, int], losses: Losses) -> Iterator[pl.DataFrame]:
-        """Frames with a `row` number from 1 and the columns under these names. An empty cell is an empty string."""
+        """Frames with a `row` number from 1 and the columns under these names. The first column is the text."""
         indices, done = list(dict.fromkeys(columns.values())), 0
         for frame in self._frames(indices, losses):
             named = frame.select(
                 pl.nth(indices.index(index)).fill_null("").alias(name) for name, index in columns.items()
             )
+            garbled = frame.to_series().str.contains(_GARBLED).sum()
+            losses["rows with garbled accents, as in Ã³; save the table again as UTF-8"] += int(garbled)
             if len(frame):
                 yield named.with_row_index("row", done + 1)
             done += len(frame)
@@ -51,6 +55,7 @@ class Table(ABC):
 
     def column(self, name: str, option: str) -> int:
         """The index of the column that a user named."""
+        name = str(name)
         index = self.columns.index(name) if self.columns.count(name) == 1 else self.find([[name]], option)
         if index is None:
             raise self.lacks(f"has no column {name!r} for {option}")
@@ -60,24 +65,26 @@ class Table(ABC):
         return self.find(usual, option) if name is None else self.column(name, option)
 
     def lacks(self, problem: str) -> InputError:
-        # Cut short, because in a table without a header these are a patient's values.
-        names = ("".join(filter(str.isprintable, " ".join(name.split()))) for name in self.columns)
-        shown = ", ".join(name[:_LONGEST_SHOWN_NAME] for name in names if name)
-        return InputError(f"{self.name}: {problem}; its columns are: {shown}" if shown else f"{self.name}: is empty")
+        names = ["".join(filter(str.isprintable, " ".join(name.split()))) for name in self.columns if name.strip()]
+        if any(map(_VALUE.fullmatch, names)):
+            # Then these are a patient's values, which a message must not quote.
+            return InputError(f"{self.name}: {problem}; it seems to have no header, so add a row of column names")
+        return InputError(
+            f"{self.name}: {problem}; its columns are: {', '.join(names)}" if names else f"{self.name}: is empty"
+        )
 
 
-def without_furniture(frame: pl.DataFrame, header: Sequence[str], is_last: bool, losses: Losses) -> pl.DataFrame:
-    """Drop what a sheet has besides its records: empty rows, the header again, and a last row of totals."""
-    cells = [pl.col(name).fill_null("").str.strip_chars() for name in frame.columns]
-    is_empty = pl.all_horizontal(cell == "" for cell in cells)
-    is_header = pl.all_horizontal(cell == name.strip() for cell, name in zip(cells, header, strict=True))
-    kept = frame.filter(~is_empty)
-    losses["empty rows passed over"] += len(frame) - len(kept)
-    records = kept.filter(~is_header) if frame.width > 1 else kept
-    losses["repeats of the header passed over"] += len(kept) - len(records)
-    if is_last and len(records):
-        first, *others = (cell for cell in records.row(-1) if cell and cell.strip())
-        if _TOTAL.fullmatch(first.strip()) and not any(map(str.isalpha, "".join(others))):
-            losses["rows of totals passed over"] += 1
-            return records.head(-1)
-    return records
+def without_furniture(frame: pl.DataFrame, header: Sequence[str], text: int, losses: Losses) -> pl.DataFrame:
+    """Drop what a sheet has besides its records. `text` is the index of the text column."""
+    cells = [pl.col(name).str.strip_chars().replace("", None) for name in frame.columns]
+    first, has_no_text = pl.coalesce(cells), cells[text].is_null()
+    own_names = pl.sum_horizontal(cell == name for cell, name in zip(cells, header, strict=True))
+    kinds = {
+        "empty rows": first.is_null(),
+        "repeats of the header": (own_names >= 2) & (cells[text] == header[text]),
+        "totals and footnotes": first.str.contains(_TOTAL) | (has_no_text & first.str.contains(_FOOTNOTE)),
+    }
+    marks = frame.select(**kinds).fill_null(False)
+    for kind in marks:
+        losses[f"{kind.name} passed over"] += int(kind.sum())
+    return frame.filter(~marks.select(pl.any_horizontal(pl.all())).to_series())
