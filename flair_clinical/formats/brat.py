@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..errors import InputError, Losses
 from ..records import Document, Entity, Relation
+from .brat_configuration import Configuration, brat_name
 from .brat_offsets import Quotation, locate
 from .files import read_text
 
@@ -48,6 +49,7 @@ def read_brat(text_path: Path, annotation_path: Path | None, document_id: str, l
 def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> None:
     folder.mkdir()
     taken: set[str] = set()
+    configuration = Configuration()
     for number, document in enumerate(documents, start=1):
         wanted = str(number if document.id is None else document.id)
         name = _file_name(wanted, taken)
@@ -63,6 +65,8 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
         encoding = "utf-8-sig" if document.text.startswith("\ufeff") else "utf-8"
         (folder / f"{name}.txt").write_bytes(document.text.encode(encoding))
         (folder / f"{name}.ann").write_bytes("".join(f"{line}\n" for line in _lines_of(document)).encode())
+        configuration.add(document)
+    (folder / "annotation.conf").write_bytes(configuration.text().encode())
 
 
 def _annotation_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -120,16 +124,16 @@ def _lines_of(document: Document) -> Iterator[str]:
     for name, entity in zip(entity_ids, document.entities, strict=True):
         offsets = ";".join(f"{start} {end}" for start, end in entity.pieces)
         quoted = " ".join(document.text[start:end] for start, end in entity.pieces)
-        yield f"{name}\t{_word(entity.subtype or entity.type)} {offsets}\t{_one_line(quoted)}"
+        yield f"{name}\t{brat_name(entity.subtype or entity.type)} {offsets}\t{_one_line(quoted)}"
         for attribute in entity.attributes:
-            key, _, value = _word(attribute).partition("=")
+            key, _, value = brat_name(attribute).partition("=")
             yield f"{next(attribute_ids)}\t{key} {name} {value}".rstrip()
         for note in entity.notes:
             yield f"{next(note_ids)}\tAnnotatorNotes {name}\t{note}"
     relation_ids = _ids("R", [relation.id for relation in document.relations], taken)
     for name, relation in zip(relation_ids, document.relations, strict=True):
         head, tail = entity_ids[relation.head], entity_ids[relation.tail]
-        yield f"{name}\t{_word(relation.type)} {relation.roles[0]}:{head} {relation.roles[1]}:{tail}\t"
+        yield f"{name}\t{brat_name(relation.type)} {relation.roles[0]}:{head} {relation.roles[1]}:{tail}\t"
     yield from document.other_annotations
 
 
@@ -155,10 +159,6 @@ def _file_name(wanted: str, taken: set[str]) -> str:
         name = f"{base if name == base else name}-{len(taken) + 1}"
     taken.add(name.lower())
     return name
-
-
-def _word(name: str) -> str:
-    return re.sub(r"\s", "_", name)
 
 
 def _one_line(text: str) -> str:

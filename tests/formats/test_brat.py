@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flair_clinical import Document, InputError, read_documents, read_splits, write_documents
+from flair_clinical import Document, Entity, InputError, Relation, read_documents, read_splits, write_documents
 from flair_clinical.errors import Losses
 from tests.samples import annotated_documents, found, marked
 
@@ -117,6 +117,22 @@ def test_corrected_annotations_are_not_overwritten(tmp_path):
     with pytest.raises(InputError, match="perhaps corrected"):
         write_documents([marked("[Disease asma]", "a")], tmp_path / "out")
     assert found(read_documents(tmp_path / "out")[0]) == [("asma", "Finding")]
+
+
+def test_the_configuration_declares_what_the_folder_uses(tmp_path):
+    entities = [
+        Entity(0, 3, "tos", "Finding", subtype="Symptom", attributes=("Negated", "Side=Left")),
+        Entity(0, 3, "tos", "Body Part", attributes=("Side=Right",)),
+    ]
+    write_documents([Document("tos", entities, [Relation("Has", 0, 1)], id="train/a")], tmp_path / "out")
+    assert (tmp_path / "out/annotation.conf").read_text().split("\n\n") == [
+        "[entities]\nBody_Part\nFinding\n\tSymptom",
+        "[relations]\n<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>\nHas\tArg1:<ENTITY>, Arg2:<ENTITY>",
+        "[events]",
+        "[attributes]\nNegated\tArg:<ENTITY>\nSide\tArg:<ENTITY>, Value:Left|Right\n",
+    ]
+    losses = Losses()
+    assert len(read_documents(tmp_path / "out", losses=losses)) == 1 and not losses
 
 
 def test_ids_cannot_leave_the_folder_or_collide(tmp_path):
