@@ -6,10 +6,14 @@ import sys
 import typer
 
 from ..errors import InputError, log
+from .agreement import agreement
+from .check import check
 from .convert import convert
 from .dialog import dialog
 from .evaluate import evaluate
 from .report import report
+from .show import show
+from .stats import stats
 from .tag import tag
 from .train import train
 
@@ -22,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (tag, report, dialog, train, evaluate, convert):
+for command in (tag, report, dialog, train, evaluate, convert, stats, agreement, check, show):
     app.command()(command)
 
 

@@ -1,12 +1,15 @@
-import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..display import dialog_scores_text, scores_text
+from ..display import dialog_scores_text, plot_confusion, plot_errors, save_page, scores_text, tables_text, view
+from ..errors import InputError
+from ..evaluation import analyze_errors, bootstrap_intervals, compare_predictions, score_predictions
 from ..formats import Split, holds_dialogs, read_dialog_splits, read_splits, split_to_score
-from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP, load_dialog_tagger, load_tagger
+from .corpus_work import FoldOption, JsonOption, PredictionsOption, check_page, parent_types, print_json
+from .predictions import Source, predict
+from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP, load_dialog_tagger
 
 
 def evaluate(
@@ -14,24 +17,66 @@ def evaluate(
     model: Annotated[
         str | None, typer.Option("--model", "-m", help=f"{MODEL_HELP} By default, the shipped one that fits.")
     ] = None,
+    predictions: PredictionsOption = None,
     split: Annotated[
         Split | None, typer.Option(case_sensitive=False, help="By default test, else dev, else all that there is.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    fold: FoldOption = None,
+    errors: Annotated[
+        bool, typer.Option("--errors", help="Count the five kinds of error, and confused types.")
+    ] = False,
+    intervals: Annotated[bool, typer.Option("--intervals", help="Give each F1 a 95% bootstrap interval.")] = False,
+    compare_model: Annotated[str | None, typer.Option(help="A second model, for a paired test.")] = None,
+    compare_file: Annotated[
+        Path | None, typer.Option("--compare-predictions", help="Second predictions, for a paired test.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="An .html page that also shows each text with an error.")
+    ] = None,
+    as_json: JsonOption = False,
 ) -> None:
-    """Score a model on annotated texts, strict and relaxed by type, or on annotated dialogs."""
+    """Score a model or its predictions on annotated texts, by type and by nesting, or a model on annotated dialogs."""
+    first = Source.of(model, predictions, "--model or --predictions") or Source(DEFAULT_MODEL)
+    second = Source.of(compare_model, compare_file, "--compare-model or --compare-predictions")
+    check_page(output, corpus, predictions, compare_file)
     if holds_dialogs(corpus):
-        conversations = split_to_score(read_dialog_splits(corpus), split, corpus)
-        dialog_tagger = load_dialog_tagger(model or DEFAULT_DIALOG_MODEL)
-        from ..pipeline import score_dialog_tagger
-
-        dialog_scores = score_dialog_tagger(dialog_tagger, conversations)
-        values, table = dialog_scores.to_dict(), dialog_scores_text(dialog_scores)
+        if predictions or fold or errors or intervals or second or output:
+            raise InputError(f"{corpus}: holds dialogs, which take only --model, --split and --json")
+        _evaluate_dialogs(corpus, model or DEFAULT_DIALOG_MODEL, split, as_json)
+        return
+    splits = read_splits(corpus)
+    parents = parent_types(fold, (document for part in splits.values() for document in part), corpus)
+    sources = [first, second] if second else [first]
+    gold, ((found, tagger), *others) = predict(split_to_score(splits, split, corpus), corpus, sources, parents)
+    if tagger is None:
+        scores = score_predictions(gold, found)
     else:
-        documents = split_to_score(read_splits(corpus), split, corpus)
-        tagger = load_tagger(model or DEFAULT_MODEL)
         from ..pipeline import score_tagger
 
-        scores = score_tagger(tagger, documents)
-        values, table = scores.to_dict(), scores_text(scores)
-    print(json.dumps(values, indent=2) if as_json else table)
+        scores = score_tagger(tagger, gold, found)
+    more: dict[str, Any] = {}
+    if intervals:
+        more["intervals"] = bootstrap_intervals(gold, found)
+    if others:
+        more["comparison"] = compare_predictions(gold, found, others[0].documents)
+    if errors or output:
+        more["errors"] = analyze_errors(gold, found)
+    if output:
+        plots = [plot_errors(more["errors"]), plot_confusion(more["errors"])]
+        save_page([scores, *more.values(), *plots, view(gold, found, only_differences=True)], output, "Evaluation")
+    if as_json:
+        print_json(scores.to_dict() | {name: result.to_dict() for name, result in more.items()})
+    elif not output:
+        print("\n\n".join([scores_text(scores), *map(tables_text, more.values())]))
+
+
+def _evaluate_dialogs(corpus: Path, model: str, split: Split | None, as_json: bool) -> None:
+    conversations = split_to_score(read_dialog_splits(corpus), split, corpus)
+    tagger = load_dialog_tagger(model)
+    from ..pipeline import score_dialog_tagger
+
+    scores = score_dialog_tagger(tagger, conversations)
+    if as_json:
+        print_json(scores.to_dict())
+    else:
+        print(dialog_scores_text(scores))

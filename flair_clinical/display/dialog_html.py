@@ -6,8 +6,10 @@ from html import escape
 from itertools import groupby
 
 from ..conversations import AttendedToken, Attention, Conversation, Explanation
+from ..evaluation.tables import NO_FORMULAS
 from ..records import Document
-from .html import NO_FORMULAS, document_html
+from .html import document_html
+from .pages import page
 
 _SPEAKER = "padding:2px 12px 2px 0;text-align:left;vertical-align:baseline;white-space:nowrap;opacity:0.65"
 _SPOKEN = "padding:2px 0;text-align:left;vertical-align:baseline;white-space:pre-wrap"
@@ -37,10 +39,7 @@ def explanations_page(explanations: Iterable[Explanation]) -> str:
         f"{explanation_html(item)}"
         for number, item in enumerate(explanations, start=1)
     )
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>Dialogs</title>'
-        f'<body style="font-family:sans-serif;max-width:60em;margin:2em auto;padding:0 1em">{sections}</body></html>\n'
-    )
+    return page("Dialogs", sections)
 
 
 def _picture(attention: Attention, conversation: Conversation) -> str:

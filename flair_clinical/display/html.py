@@ -1,49 +1,87 @@
 """A document as HTML. Flair's `render_ner_html` repeats nested text and does not escape labels."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 from zlib import crc32
 
+from ..evaluation.tables import NO_FORMULAS
 from ..records import Document, Entity, reading_order
 
-# These classes keep a notebook from reading text between dollar signs as a formula.
-NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
+ERROR_COLOUR = "#d81b1b"
+_LABEL = "font-size:0.65em;font-weight:bold;margin-left:0.4em;user-select:none;white-space:nowrap"
+_DETAIL = "font-style:normal;font-weight:normal;border:1px solid gray;border-radius:1em;padding:0 0.4em"
+# Each box is this many pixels taller, above and below, than the tallest within it.
+_STEP = 4
 
 
-def document_html(document: Document) -> str:
-    """The text once, with a box around each entity; an entity that crosses another is boxed in two parts."""
-    starting: dict[int, list[tuple[int, Entity]]] = defaultdict(list)
-    for entity in sorted(document.entities, key=reading_order):
-        for start, end in entity.pieces:
+@dataclass
+class _Box:
+    end: int
+    index: int
+    opened_at: int
+    levels_within: int = 0
+
+
+def document_html(document: Document, errors: Mapping[int, str] | None = None) -> str:
+    """The text once, with a box around each entity; an entity that crosses another is boxed in two parts.
+
+    `errors` says what is wrong with the entities at these indices.
+    """
+    entities, errors, labels = document.entities, errors or {}, _labels(document, errors or {})
+    starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for index in sorted(range(len(entities)), key=lambda index: reading_order(entities[index])):
+        for start, end in entities[index].pieces:
             if start < end:
-                starting[start].append((end, entity))
+                starting[start].append((end, index))
     edges = sorted({0, len(document.text), *starting, *(end for pieces in starting.values() for end, _ in pieces)})
     parts: list[str] = []
-    boxes: list[tuple[int, Entity]] = []
-    crossing: list[tuple[int, Entity]] = []
+    boxes: list[_Box] = []
+    crossing: list[tuple[int, int]] = []
+    levels = 0
     for start, end in pairwise(edges):
-        opening = sorted([*crossing, *starting[start]], key=lambda box: -box[0])
-        boxes += opening
-        parts += [_opening_tag(entity) for _, entity in opening]
+        for box_end, index in sorted([*crossing, *starting[start]], key=lambda piece: -piece[0]):
+            boxes.append(_Box(box_end, index, len(parts)))
+            # The opening tag is written last, when the box's height is known.
+            parts.append("")
+        levels = max(levels, len(boxes))
         parts.append(escape(document.text[start:end]))
         crossing = []
-        while any(box_end == end for box_end, _ in boxes):
-            box_end, entity = boxes.pop()
-            parts.append(f"{_label(entity)}</span>" if box_end == end else "</span>")
-            if box_end != end:
-                crossing.append((box_end, entity))
-    opening_tag = f'<div class="{NO_FORMULAS}" style="white-space:pre-wrap;line-height:2.4">'
-    return f"{opening_tag}{''.join(parts)}</div>"
+        while any(box.end == end for box in boxes):
+            box = boxes.pop()
+            parts[box.opened_at] = _opening_tag(entities[box.index], box.levels_within, box.index in errors)
+            parts.append(f"{labels[box.index]}</span>" if box.end == end else "</span>")
+            if boxes:
+                boxes[-1].levels_within = max(boxes[-1].levels_within, box.levels_within + 1)
+            if box.end != end:
+                crossing.append((box.end, box.index))
+    style = f"white-space:pre-wrap;overflow-wrap:anywhere;line-height:calc(1.5em + {2 * _STEP * levels}px)"
+    return f'<div class="{NO_FORMULAS}" style="{style}">{"".join(parts)}</div>'
 
 
-def _opening_tag(entity: Entity) -> str:
+def _opening_tag(entity: Entity, levels_within: int, is_wrong: bool) -> str:
     hue = crc32(entity.type.encode(errors="replace")) % 360
-    title = "" if entity.score is None else f' title="{entity.score:.2f}"'
-    style = f"background:hsl({hue} 70% 50% / 18%);border:1px solid hsl({hue} 60% 50%);border-radius:4px;padding:2px 3px"
-    return f'<span style="{style}"{title}>'
+    title = entity.type if entity.score is None else f"{entity.type} {entity.score:.2f}"
+    border = f"2px dashed {ERROR_COLOUR}" if is_wrong else f"1px solid hsl({hue} 60% 45%)"
+    # Opaque, so that an inner box keeps its colour; and so dark text, whatever a notebook's theme.
+    style = f"background:hsl({hue} 75% 90%);color:#111;border:{border};border-radius:4px"
+    return f'<span style="{style};padding:{1 + _STEP * levels_within}px 3px" title="{escape(title)}">'
 
 
-def _label(entity: Entity) -> str:
-    label = escape(" ".join([entity.subtype or entity.type, *entity.attributes]))
-    return f'<small style="font-size:0.65em;font-weight:bold;margin-left:0.4em;user-select:none">{label}</small>'
+def _labels(document: Document, errors: Mapping[int, str]) -> list[str]:
+    """A relation stands on its head, and points at a number that its tail bears."""
+    tails = sorted({relation.tail for relation in document.relations}, key=lambda index: document.entities[index].start)
+    numbers = {index: f"#{number}" for number, index in enumerate(tails, start=1)}
+    details = [list(entity.attributes) for entity in document.entities]
+    for relation in document.relations:
+        details[relation.head].append(f"{relation.type} → {numbers[relation.tail]}")
+    labels = []
+    for index, entity in enumerate(document.entities):
+        words = [escape(entity.subtype or entity.type), "(part)" if entity.fragments else "", numbers.get(index)]
+        words += [f'<i style="{_DETAIL}">{escape(detail)}</i>' for detail in details[index] if detail]
+        if index in errors:
+            words.append(f'<b style="color:{ERROR_COLOUR}">✗ {escape(errors[index])}</b>')
+        labels.append(f'<small style="{_LABEL}">{" ".join(filter(None, words))}</small>')
+    return labels

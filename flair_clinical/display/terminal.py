@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..conversations import Conversation
-from ..evaluation import Counts, DialogScores, EntityScores, TaggerScores
+from ..evaluation import Counts, DialogScores, EntityScores, Tabular, TaggerScores
 from ..records import Document, reading_order
 
 # A terminal would act on these instead of showing them.
@@ -56,11 +56,12 @@ def conversation_text(conversation: Conversation) -> str:
     return _CONTROL.sub("\ufffd", "\n".join(lines))
 
 
-def table_text(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """Texts to the left, numbers to the right, and fractions as percentages."""
-    cells = [
-        [f"{v:.1%}" if isinstance(v, float) else "" if v is None else str(v) for v in row] for row in (header, *rows)
-    ]
+def table_text(
+    title: str, header: Sequence[str], rows: Sequence[Sequence[object]], amounts: Collection[str] = ()
+) -> str:
+    """Texts to the left, numbers to the right, and floats as percentages, but for those in the columns `amounts`."""
+    styles = [".4g" if name in amounts else ".1%" for name in header]
+    cells = [list(map(_cell, row, styles)) for row in (header, *rows)]
     formats = [
         f"{'>' if rows and isinstance(rows[0][index], int | float) else '<'}{max(map(len, column))}"
         for index, column in enumerate(zip(*cells, strict=True))
@@ -69,13 +70,28 @@ def table_text(title: str, header: Sequence[str], rows: Sequence[Sequence[object
     return _CONTROL.sub("\ufffd", "\n".join([title, *lines]))
 
 
+def tables_text(result: Tabular) -> str:
+    return "\n\n".join(
+        table_text(title, table.columns, table.rows(), result.amounts) for title, table in result.tables().items()
+    )
+
+
+def _cell(value: object, style: str) -> str:
+    return format(value, style) if isinstance(value, float) else "" if value is None else str(value)
+
+
 def scores_text(scores: EntityScores) -> str:
     rows = {name: (strict, scores.relaxed_by_type[name]) for name, strict in scores.strict_by_type.items()}
     tables = [_two_sided("Type", "strict", "relaxed", rows | {"All (micro)": (scores.strict, scores.relaxed)})]
-    if isinstance(scores, TaggerScores) and scores.details.rows():
-        given = scores.details_given_entities.rows()
-        rows = {name: (counts, given.get(name, Counts())) for name, counts in scores.details.rows().items()}
-        tables.append(_two_sided("Detail", "end to end", "given the entities", rows))
+    if isinstance(scores, TaggerScores):
+        if scores.nesting.nested != Counts():
+            tables.append(_one_sided("Nesting", scores.nesting.rows()))
+        details = scores.details.rows()
+        if details and (given := scores.details_given_entities.rows()):
+            rows = {name: (counts, given.get(name, Counts())) for name, counts in details.items()}
+            tables.append(_two_sided("Detail", "end to end", "given the entities", rows))
+        elif details:
+            tables.append(_one_sided("Detail", details))
     return _CONTROL.sub("\ufffd", "\n\n".join(tables))
 
 
@@ -93,10 +109,13 @@ def _two_sided(subject: str, left: str, right: str, rows: dict[str, tuple[Counts
 
 
 def dialog_scores_text(scores: DialogScores) -> str:
-    rows = (
-        f"{name:28}{counts.gold:8}{counts.predicted:8}{_percentages(counts)}" for name, counts in scores.rows().items()
-    )
-    return "\n".join([f"{'':28}{'Gold':>8}{'Found':>8}{_MEASURES}", *rows])
+    return _one_sided("", scores.rows())
+
+
+def _one_sided(subject: str, rows: dict[str, Counts]) -> str:
+    width = max(map(len, [subject, *rows]))
+    lines = (f"{name:{width}}{row.gold:8}{row.predicted:8}{_percentages(row)}" for name, row in rows.items())
+    return "\n".join([f"{subject:{width}}{'Gold':>8}{'Found':>8}{_MEASURES}", *lines])
 
 
 def _percentages(counts: Counts) -> str:

@@ -3,14 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..records import Document
-from .scores import Counts, paired, trimmed_pieces
+from .pairing import paired
+from .places import places_of
+from .scores import Counts, counts_frame
+from .tables import Tabular
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 @dataclass(frozen=True)
-class DetailScores:
+class DetailScores(Tabular):
     """Counts by name. Given the gold entities, each of `subtypes`' precision and recall is an accuracy."""
 
     subtypes: Counts
@@ -23,6 +29,9 @@ class DetailScores:
             **self.attributes,
             **self.relations,
         }
+
+    def tables(self) -> "dict[str, DataFrame]":
+        return {"Details": counts_frame("detail", self.rows())}
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -49,7 +58,7 @@ def score_details(gold: Iterable[Document], predicted: Iterable[Document]) -> De
 
 def _claims(document: Document) -> list[Counter[tuple[Any, ...]]]:
     """The subtypes, the attributes and the relations, each as its name and its entities."""
-    places = [(entity.type, trimmed_pieces(document.text, entity)) for entity in document.entities]
+    places = places_of(document)
     entities = list(zip(document.entities, places, strict=True))
     return [
         Counter((entity.subtype, place) for entity, place in entities if entity.subtype),

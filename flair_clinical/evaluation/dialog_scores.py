@@ -1,17 +1,20 @@
 """Precision, recall and F1 of dialogs (Ren et al., Tables 2, 3 and 5)."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..conversations import STATES, UNNAMED, Conversation
 from ..errors import InputError
-from .scores import Counts
+from .scores import Counts, counts_frame
+from .tables import Tabular
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 @dataclass
-class DialogScores:
+class DialogScores(Tabular):
     """A mention is right if its turn, span, item and state are. A dialog is *updated* if two gold mentions of one item
     differ in state. At dialog level, `record` compares final states, and `labels` all the item-and-state pairs.
     """
@@ -35,6 +38,9 @@ class DialogScores:
         dialog_rows = {"dialog items": self.items, "dialog labels": self.labels, "dialog record": self.record}
         return {**mention_rows, **dialog_rows} if self.mentions.gold else dialog_rows
 
+    def tables(self) -> "dict[str, DataFrame]":
+        return {"Dialogs": counts_frame("score", self.rows())}
+
     def to_dict(self) -> dict[str, Any]:
         return {name: counts.to_dict() for name, counts in self.rows().items()}
 
@@ -50,25 +56,20 @@ def score_dialogs(gold: Iterable[Conversation], predicted: Iterable[Conversation
             record | {(found.type, found.state) for found in conversation.findings() if found.type != UNNAMED}
             for conversation, record in zip(pair, records, strict=True)
         ]
-        scores.mentions += _counts(*mentions)
+        scores.mentions += Counts.of(*mentions)
         if len(labels[0]) > len(records[0]):
-            scores.updated_mentions += _counts(*mentions)
+            scores.updated_mentions += Counts.of(*mentions)
         for state in STATES:
-            scores.mentions_by_state[state] += _counts(
+            scores.mentions_by_state[state] += Counts.of(
                 *([key for key in keys if key[-1] == state] for keys in mentions)
             )
-        scores.spans += _counts(*([key[:3] for key in keys] for keys in mentions))
-        scores.items += _counts(*([item for item, _ in record] for record in records))
-        scores.record += _counts(*records)
-        scores.labels += _counts(*labels)
+        scores.spans += Counts.of(*([key[:3] for key in keys] for keys in mentions))
+        scores.items += Counts.of(*([item for item, _ in record] for record in records))
+        scores.record += Counts.of(*records)
+        scores.labels += Counts.of(*labels)
     return scores
 
 
 def _mentions(conversation: Conversation) -> list[tuple[int, int, int, str, str | None]]:
     turns = enumerate(conversation.turns)
     return [(index, item.start, item.end, item.type, item.state) for index, turn in turns for item in turn.entities]
-
-
-def _counts(gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> Counts:
-    wanted, found = Counter(gold), Counter(predicted)
-    return Counts((wanted & found).total(), found.total(), wanted.total())

@@ -1,14 +1,17 @@
 """Precision, recall and F1 of entities, strict and relaxed (Báez et al., sections 2.4 and 3.5)."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
-from ..records import Document, Entity, Offsets
+from ..records import Document
+from .pairing import paired
+from .places import Pieces, places_of, shared_length
+from .tables import ALL, Tabular, frame
 
-_Pieces = tuple[Offsets, ...]
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,11 @@ class Counts:
     correct: int = 0
     predicted: int = 0
     gold: int = 0
+
+    @classmethod
+    def of(cls, gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> "Counts":
+        wanted, found = Counter(gold), Counter(predicted)
+        return cls((wanted & found).total(), found.total(), wanted.total())
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold)
@@ -37,7 +45,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class EntityScores:
+class EntityScores(Tabular):
     """Counts by type. `strict` and `relaxed` add them up, which is the micro average."""
 
     strict_by_type: dict[str, Counts]
@@ -50,6 +58,12 @@ class EntityScores:
     @property
     def relaxed(self) -> Counts:
         return sum(self.relaxed_by_type.values(), Counts())
+
+    def tables(self) -> "dict[str, DataFrame]":
+        return {
+            "Strict": counts_frame("type", {**self.strict_by_type, ALL: self.strict}),
+            "Relaxed": counts_frame("type", {**self.relaxed_by_type, ALL: self.relaxed}),
+        }
 
     def to_dict(self) -> dict[str, Any]:
         def both(strict: Counts, relaxed: Counts) -> dict[str, Any]:
@@ -71,44 +85,33 @@ def score_entities(gold: Iterable[Document], predicted: Iterable[Document]) -> E
         wanted, found = _by_type(truth), _by_type(guess)
         for name in wanted.keys() | found.keys():
             exact = (wanted[name] & found[name]).total()
-            near = _count_overlaps(wanted[name] - found[name], found[name] - wanted[name])
+            missed, spurious = wanted[name] - found[name], found[name] - wanted[name]
+            near = len(list(overlapping_pairs(missed.elements(), spurious.elements())))
             strict[name] += Counts(exact, found[name].total(), wanted[name].total())
             relaxed[name] += Counts(exact + near, found[name].total(), wanted[name].total())
     return EntityScores(dict(sorted(strict.items())), dict(sorted(relaxed.items())))
 
 
-def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[tuple[Document, Document]]:
-    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), start=1):
-        if truth.text != guess.text:
-            raise InputError(f"document {number} has different texts in the gold and the predicted documents")
-        yield truth, guess
+def counts_frame(subject: str, rows: Mapping[str, Counts]) -> "DataFrame":
+    cells = ((name, c.gold, c.predicted, c.correct, c.precision, c.recall, c.f1) for name, c in rows.items())
+    return frame(cells, **{subject: str}, gold=int, predicted=int, correct=int, precision=float, recall=float, f1=float)
 
 
-def trimmed_pieces(text: str, entity: Entity) -> _Pieces:
-    return tuple(sorted(_trimmed(text, *piece) for piece in entity.pieces))
-
-
-def _by_type(document: Document) -> dict[str, Counter[_Pieces]]:
-    entities: dict[str, Counter[_Pieces]] = defaultdict(Counter)
-    for entity in document.entities:
-        entities[entity.type][trimmed_pieces(document.text, entity)] += 1
-    return entities
-
-
-def _trimmed(text: str, start: int, end: int) -> Offsets:
-    piece = text[start:end]
-    start += len(piece) - len(piece.lstrip())
-    return start, start + len(piece.strip())
-
-
-def _count_overlaps(missed: Counter[_Pieces], spurious: Counter[_Pieces]) -> int:
+def overlapping_pairs(missed: Iterable[Pieces], spurious: Iterable[Pieces]) -> Iterator[tuple[Pieces, Pieces]]:
     """Pair entities off by earliest end, which makes the most pairs that intervals allow."""
-    unpaired = sorted(spurious.elements(), key=lambda pieces: pieces[-1][1])
-    for wanted in sorted(missed.elements(), key=lambda pieces: pieces[-1][1]):
-        for found in unpaired:
-            if any(
-                start < other_end and other_start < end for start, end in wanted for other_start, other_end in found
-            ):
-                unpaired.remove(found)
-                break
-    return spurious.total() - len(unpaired)
+    unpaired = sorted(spurious, key=_by_end)
+    for wanted in sorted(missed, key=_by_end):
+        if found := next((found for found in unpaired if shared_length(wanted, found)), None):
+            unpaired.remove(found)
+            yield wanted, found
+
+
+def _by_end(pieces: Pieces) -> tuple[int, Pieces]:
+    return pieces[-1][1], pieces
+
+
+def _by_type(document: Document) -> dict[str, Counter[Pieces]]:
+    entities: dict[str, Counter[Pieces]] = defaultdict(Counter)
+    for place in places_of(document):
+        entities[place.type][place.pieces] += 1
+    return entities

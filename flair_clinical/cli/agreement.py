@@ -1,0 +1,41 @@
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..display import save_page, tables_text, view
+from ..errors import InputError
+from ..evaluation import aligned, measure_agreement
+from .corpus_work import FoldOption, JsonOption, check_page, folded, parent_types, print_json, read_texts
+
+
+def agreement(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="A B [C]...", help="Each annotator's BRAT folder, or other corpus.")
+    ],
+    fold: FoldOption = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="An .html page that also shows each disagreement.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure strict and relaxed F1 by type between annotators of the same texts."""
+    if len(folders) < 2:
+        raise InputError("name at least two annotators' folders")
+    check_page(output, *folders)
+    names = [f"{path} ({number})" if folders.count(path) > 1 else str(path) for number, path in enumerate(folders, 1)]
+    corpora = list(map(read_texts, folders))
+    parents = parent_types(fold, chain(*corpora), " and ".join(names))
+    annotators = {name: folded(documents, parents) for name, documents in zip(names, corpora, strict=True)}
+    found = measure_agreement(annotators)
+    if output:
+        views = (
+            view(annotators[a], aligned(annotators[a], annotators[b]), only_differences=True, sides=(a, b))
+            for a, b in found.pairs
+        )
+        save_page([found, *views], output, "Agreement")
+    if as_json:
+        print_json(found.to_dict())
+    elif not output:
+        print(tables_text(found))

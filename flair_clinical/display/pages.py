@@ -1,0 +1,33 @@
+"""HTML pages that stand alone and make no network request."""
+
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..formats.files import replacing
+
+_STYLE = (
+    "body{font-family:sans-serif;max-width:66em;margin:2em auto;padding:0 1em}img{max-width:100%}"
+    ".dataframe{border-collapse:collapse;border:0;font-size:0.9em}"
+    ".dataframe td,.dataframe th{border:0;border-bottom:1px solid #ddd;padding:3px 10px;text-align:right}"
+)
+
+
+def page(title: str, body: str) -> str:
+    head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
+    return f'<!doctype html><html lang="en">{head}<body>{body}</body></html>\n'
+
+
+def check_page_name(path: Path) -> Path:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: expected a name that ends in .html")
+    return path
+
+
+def save_page(parts: Iterable[Any], path: str | Path, title: str = "Entities") -> None:
+    """Write documents, views, results and plots, or whatever else shows itself in a notebook, as one page."""
+    body = "".join(part._repr_html_() for part in parts)
+    with replacing(check_page_name(Path(path))) as draft:
+        draft.write_text(page(title, f"<h1>{escape(title)}</h1>{body}"), encoding="utf-8", errors="replace")

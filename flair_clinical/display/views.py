@@ -1,0 +1,76 @@
+"""Many documents at once, alone or against a second annotation of the same texts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+from ..evaluation import analyze_errors, score_details
+from ..evaluation.error_analysis import FALSE_NEGATIVE, FALSE_POSITIVE, WRONG_LABEL, WRONG_LABEL_AND_SPAN, WRONG_SPAN
+from ..evaluation.pairing import name_of, paired
+from ..evaluation.tables import NO_FORMULAS
+from ..records import Document
+from .html import ERROR_COLOUR, document_html
+from .pages import save_page
+
+_MARKS = {
+    FALSE_POSITIVE: "extra",
+    FALSE_NEGATIVE: "missed",
+    WRONG_LABEL: "label",
+    WRONG_LABEL_AND_SPAN: "label, span",
+    WRONG_SPAN: "span",
+}
+_SECTION = "border-top:1px solid #8884;padding:0.6em 0"
+_SIDES = "display:grid;grid-template-columns:max-content minmax(0,1fr);gap:0.3em 1em;align-items:baseline"
+
+
+@dataclass(frozen=True, repr=False)
+class View:
+    """Shows itself in a notebook."""
+
+    html: str
+
+    def save(self, path: str | Path) -> None:
+        save_page([self], path)
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def view(
+    documents: Document | Iterable[Document],
+    predicted: Document | Iterable[Document] | None = None,
+    only_differences: bool = False,
+    sides: Sequence[str] = ("gold", "predicted"),
+) -> View:
+    """Each document under its id; with `predicted`, each above its prediction, and the entities that differ marked."""
+    gold = _listed(documents)
+    if predicted is None:
+        bodies = list(map(document_html, gold))
+    else:
+        bodies = [_compared(*pair, sides, only_differences) for pair in paired(gold, _listed(predicted))]
+    sections = "".join(
+        f'<section style="{_SECTION}"><b>{escape(name_of(document, number))}</b>{body}</section>'
+        for number, (document, body) in enumerate(zip(gold, bodies, strict=True), start=1)
+        if body
+    )
+    return View(f'<div class="{NO_FORMULAS}">{sections or "<p>Nothing to show.</p>"}</div>')
+
+
+def _listed(documents: Document | Iterable[Document]) -> list[Document]:
+    return [documents] if isinstance(documents, Document) else list(documents)
+
+
+def _compared(truth: Document, guess: Document, sides: Sequence[str], only_differences: bool) -> str:
+    errors = analyze_errors([truth], [guess]).errors
+    details = {} if guess.entities_only else score_details([truth], [guess]).rows()
+    differing = [name for name, counts in details.items() if counts.f1 < 1]
+    if only_differences and not (errors or differing):
+        return ""
+    marks = ({id(e.gold): _MARKS[e.kind] for e in errors}, {id(e.predicted): _MARKS[e.kind] for e in errors})
+    rows = []
+    for side, document, own in zip(sides, (truth, guess), marks, strict=True):
+        wrong = {index: own[id(entity)] for index, entity in enumerate(document.entities) if id(entity) in own}
+        rows.append(f'<small style="opacity:0.65">{escape(side)}</small>{document_html(document, wrong)}')
+    note = f'<small style="color:{ERROR_COLOUR}">✗ details differ: {escape(", ".join(differing))}</small>'
+    return f'<div style="{_SIDES}">{"".join(rows)}</div>{note if differing else ""}'

@@ -1,0 +1,42 @@
+"""Where entities lie, and how they lie towards each other. White space at an entity's ends does not count."""
+
+from typing import NamedTuple
+
+from ..records import Document, Entity, Offsets
+
+Pieces = tuple[Offsets, ...]
+_CONTEXT = 30
+
+
+class Place(NamedTuple):
+    """All that a strict score looks at."""
+
+    pieces: Pieces
+    type: str
+
+
+def trimmed_pieces(text: str, entity: Entity) -> Pieces:
+    return tuple(sorted(_trimmed(text, *piece) for piece in entity.pieces))
+
+
+def places_of(document: Document) -> list[Place]:
+    return [Place(trimmed_pieces(document.text, entity), entity.type) for entity in document.entities]
+
+
+def shared_length(first: Pieces, second: Pieces) -> int:
+    return sum(max(0, min(end, stop) - max(start, begin)) for start, end in first for begin, stop in second)
+
+
+def lies_within(inner: Pieces, outer: Pieces) -> bool:
+    return all(any(begin <= start and end <= stop for begin, stop in outer) for start, end in inner)
+
+
+def in_context(text: str, start: int, end: int) -> str:
+    """One line, with the stretch in brackets."""
+    return " ".join(f"{text[max(0, start - _CONTEXT) : start]}[{text[start:end]}]{text[end : end + _CONTEXT]}".split())
+
+
+def _trimmed(text: str, start: int, end: int) -> Offsets:
+    piece = text[start:end]
+    start += len(piece) - len(piece.lstrip())
+    return start, start + len(piece.strip())

@@ -1,0 +1,54 @@
+"""Results as Polars frames, which is imported only once one is asked for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    from polars import DataFrame
+
+ALL, NONE = "(all)", "(none)"
+# These classes keep a notebook from reading text between dollar signs as a formula.
+NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
+_MOST_ROWS_SHOWN = 200
+
+
+class Tabular(ABC):
+    """A result that shows itself in a notebook. Its floats are fractions, but for those in the columns `amounts`."""
+
+    amounts: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def tables(self) -> "dict[str, DataFrame]":
+        """What a person is shown, by title."""
+
+    def _repr_html_(self) -> str:
+        import polars as pl
+
+        with pl.Config(
+            tbl_rows=_MOST_ROWS_SHOWN,
+            tbl_cols=-1,
+            fmt_str_lengths=200,
+            float_precision=3,
+            tbl_hide_dataframe_shape=True,
+            tbl_hide_column_data_types=True,
+        ):
+            parts = [f"<h4>{escape(title)}</h4>{table._repr_html_()}" for title, table in self.tables().items()]
+        return f'<div class="{NO_FORMULAS}">{"".join(parts)}</div>'
+
+
+def frame(rows: Iterable[Sequence[Any]], /, **columns: type) -> "DataFrame":
+    import polars as pl
+
+    # Polars refuses the halves of emoji that JSON can hold.
+    cells = [
+        [cell.encode(errors="replace").decode() if isinstance(cell, str) else cell for cell in row] for row in rows
+    ]
+    return pl.DataFrame(cells, schema=columns, orient="row")
+
+
+def matrix(counts: Mapping[tuple[str, str], int], corner: str, names: Sequence[str]) -> "DataFrame":
+    """A row and a column for each name. The first column, `corner`, says what they stand for."""
+    rows = ([row, *(counts.get((row, column), 0) for column in names)] for row in names)
+    return frame(rows, **{corner: str, **dict.fromkeys(names, int)})

@@ -1,0 +1,32 @@
+"""Run a model over annotated records, and score it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..conversations import Conversation
+from ..evaluation import DialogScores, TaggerScores, score_details, score_dialogs, score_predictions
+from ..models import ClinerDialogTagger, NestedTagger
+from ..records import Document
+from .tagging import tagged, tagged_dialogs
+
+
+def predictions_of(tagger: NestedTagger, gold: Sequence[Document]) -> tuple[list[Document], list[Document]]:
+    """The gold documents with their types folded as they were for the model's training, and what the model finds."""
+    return [document.fold_types(tagger.config.parent_types) for document in gold], list(tagged(tagger, gold))
+
+
+def score_tagger(
+    tagger: NestedTagger, gold: Sequence[Document], predicted: Sequence[Document] | None = None
+) -> TaggerScores:
+    """Score on character offsets, with the gold types folded. Pass both of `predictions_of` to save tagging again."""
+    if predicted is None:
+        gold, predicted = predictions_of(tagger, gold)
+    scores = score_predictions(gold, predicted)
+    annotated = [document for document in gold if tagger.config.scheme and not document.entities_only]
+    if not annotated:
+        return replace(scores, details=score_details([], []))
+    return replace(scores, details_given_entities=score_details(annotated, tagger.describe(annotated)))
+
+
+def score_dialog_tagger(tagger: ClinerDialogTagger, gold: Sequence[Conversation]) -> DialogScores:
+    return score_dialogs(gold, tagged_dialogs(tagger, gold))

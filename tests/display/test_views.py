@@ -1,0 +1,60 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+from flair_clinical import Document, Entity, InputError, Relation
+from flair_clinical.display import plot_confusion, plot_distributions, plot_errors, plot_nesting, save_page, view
+from flair_clinical.evaluation import analyze_errors, corpus_statistics, measure_agreement
+from tests.analysis_samples import one_of_each_error
+from tests.samples import marked
+
+
+def test_each_box_is_taller_than_those_within_it():
+    html = marked("[F dolor de [B pie [A izq]]] y [F tos]")._repr_html_()
+    outer, middle, inner, flat = map(int, re.findall(r"padding:(\d+)px", html))
+    assert outer > middle > inner == flat
+
+
+def test_attributes_and_relations_stand_on_their_entities():
+    document = replace(marked("[M madre] sin [D asma]"), relations=[Relation("Has", 0, 1)])
+    document.entities[1] = replace(document.entities[1], attributes=("Negated",))
+    assert re.sub("<[^>]*>", "", document._repr_html_()) == "madreM Has → #1 sin asmaD #1 Negated"
+
+
+def test_differences_are_marked_on_both_sides():
+    marks = re.findall("✗ ([^<]*)", view(*one_of_each_error()).html)
+    assert marks == ["span", "label", "label, span", "missed", "span", "label", "label, span", "extra"]
+
+
+def test_only_differences_keeps_a_document_that_differs_in_an_attribute():
+    same, plain = marked("[D gota]"), marked("[D asma]")
+    negated = replace(plain, entities=[replace(plain.entities[0], attributes=("Negated",))])
+    html = view([same, negated], [same, plain], only_differences=True).html
+    assert "gota" not in html and "details differ: Negated" in html
+
+
+def test_nothing_of_a_corpus_becomes_markup_or_a_formula(tmp_path):
+    odd = '"><xmp>$\\x$'
+    entities = [Entity(0, 7, odd[:7], odd, attributes=(odd,)), Entity(0, 2, odd[:2], "B", subtype=odd)]
+    gold = Document(odd + "\ud83d", entities, [Relation(odd, 0, 1)], id=odd)
+    blank = Document(gold.text, id=odd)
+    statistics, errors = corpus_statistics([gold], lambda _: odd), analyze_errors([gold], [blank])
+    results = [statistics, errors, errors.examples(), measure_agreement({odd: [gold], "B": [blank]})]
+    plots = [plot_errors(errors), plot_confusion(errors), plot_nesting(statistics), plot_distributions(statistics)]
+    save_page([view(gold, blank, sides=(odd, odd)), *results, *plots], tmp_path / "a.html", odd)
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "<xmp>" not in page and "://" not in page and page.count("data:image/png") == 4
+
+
+def test_plots_hold_the_tables_numbers():
+    errors = analyze_errors(*one_of_each_error())
+    assert sum(bar.get_width() for bar in plot_errors(errors).axes[0].patches) == 5
+    cells = {text.get_position(): text.get_text() for text in plot_confusion(errors).axes[0].texts}
+    assert (cells[1, 2], cells[2, 1]) == ("2", "")
+    assert not plot_errors(analyze_errors([], [])).axes[0].patches
+
+
+def test_a_page_is_not_written_over_a_text(tmp_path):
+    with pytest.raises(InputError, match=r"ends in \.html"):
+        view(marked("asma")).save(tmp_path / "a.txt")
