@@ -7,7 +7,7 @@ import typer
 from ..display import save_page, tables_text, view
 from ..errors import InputError
 from ..evaluation import aligned, measure_agreement
-from .corpus_work import FoldOption, JsonOption, check_page, folded, parent_types, print_json, read_texts
+from .corpus_work import FoldOption, JsonOption, check_page, folded, parent_types, print_json, read_texts, types_in
 
 
 def agreement(
@@ -26,7 +26,7 @@ def agreement(
     check_page(output, *folders)
     names = [f"{path} ({number})" if folders.count(path) > 1 else str(path) for number, path in enumerate(folders, 1)]
     corpora = list(map(read_texts, folders))
-    parents = parent_types(fold, chain(*corpora), " and ".join(names))
+    parents = parent_types(fold, types_in(chain(*corpora)), " and ".join(names))
     annotators = {name: folded(documents, parents) for name, documents in zip(names, corpora, strict=True)}
     found = measure_agreement(annotators)
     if output:

@@ -10,7 +10,7 @@ from ..evaluation.consistency import MIN_SCORE
 from ..formats import check_output
 from ..formats.files import replacing
 from ..formats.suffixes import WRITTEN_TABLES
-from .corpus_work import TEXTS_HELP, FoldOption, PredictionsOption, parent_types, read_texts
+from .corpus_work import TEXTS_HELP, FoldOption, PredictionsOption, read_texts
 from .predictions import Source, predict
 from .shared import MODEL_HELP
 
@@ -38,7 +38,7 @@ def check(
     gold = read_texts(corpus)
     if not any(document.entities for document in gold):
         raise InputError(f"{corpus}: there is no annotated entity to check")
-    gold, found = predict(gold, corpus, [source] if source else [], parent_types(fold, gold, corpus))
+    gold, found = predict(gold, corpus, [source] if source else [], fold)
     table = disputed_entities(gold, found[0].documents, min_score) if found else inconsistent_labels(gold)
     if output:
         from ..formats.tables import write_table

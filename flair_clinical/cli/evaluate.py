@@ -7,7 +7,7 @@ from ..display import dialog_scores_text, plot_confusion, plot_errors, save_page
 from ..errors import InputError
 from ..evaluation import analyze_errors, bootstrap_intervals, compare_predictions, score_predictions
 from ..formats import Split, holds_dialogs, read_dialog_splits, read_splits, split_to_score
-from .corpus_work import FoldOption, JsonOption, PredictionsOption, check_page, parent_types, print_json
+from .corpus_work import FoldOption, JsonOption, PredictionsOption, check_page, print_json
 from .predictions import Source, predict
 from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP, load_dialog_tagger
 
@@ -44,11 +44,12 @@ def evaluate(
             raise InputError(f"{corpus}: holds dialogs, which take only --model, --split and --json")
         _evaluate_dialogs(corpus, model or DEFAULT_DIALOG_MODEL, split, as_json)
         return
-    splits = read_splits(corpus)
-    parents = parent_types(fold, (document for part in splits.values() for document in part), corpus)
     sources = [first, second] if second else [first]
-    gold, ((found, tagger), *others) = predict(split_to_score(splits, split, corpus), corpus, sources, parents)
-    if tagger is None:
+    gold, ((found, tagger), *others) = predict(
+        split_to_score(read_splits(corpus), split, corpus), corpus, sources, fold
+    )
+    # A model cannot describe gold entities whose types have been renamed.
+    if tagger is None or fold:
         scores = score_predictions(gold, found)
     else:
         from ..pipeline import score_tagger

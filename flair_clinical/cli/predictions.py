@@ -1,12 +1,12 @@
 """Predictions from a model or from a file, so that a command treats both alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError, log
 from ..records import Document
-from .corpus_work import folded, parents_in, read_predictions
+from .corpus_work import folded, parent_types, parents_in, read_predictions, types_in
 from .shared import load_tagger
 
 if TYPE_CHECKING:
@@ -30,12 +30,14 @@ class Predictions(NamedTuple):
 
 
 def predict(
-    gold: Sequence[Document], corpus: Path, sources: Sequence[Source], fold: Mapping[str, str]
+    gold: Sequence[Document], corpus: Path, sources: Sequence[Source], fold: Sequence[str] | None
 ) -> tuple[list[Document], list[Predictions]]:
     """The gold documents and each source's, with their types folded as any source folds them, and then by `fold`."""
     # Files and models are opened first, so that a mistake in one is found before any tagging.
     read = {source: read_predictions(source.file, gold, corpus) for source in sources if source.file}
     taggers = {source: load_tagger(source.model) for source in sources if not source.file}
+    known = types_in(gold).union(*map(types_in, read.values()), *(tagger.entity_types for tagger in taggers.values()))
+    asked = parent_types(fold, known, corpus)
     parents: dict[str, str] = {}
     for source in sources:
         if source in taggers:
@@ -43,13 +45,9 @@ def predict(
 
             read[source] = list(tagged(taggers[source], gold))
         parents |= taggers[source].config.parent_types if source in taggers else parents_in(read[source])
-    gold = folded(folded(gold, parents), fold)
-    found = [Predictions(folded(folded(read[source], parents), fold), taggers.get(source)) for source in sources]
+    gold = folded(folded(gold, parents), asked)
+    found = [Predictions(folded(folded(read[source], parents), asked), taggers.get(source)) for source in sources]
     for source, (documents, _) in zip(sources, found, strict=True):
-        if (types := _types(documents)) and types.isdisjoint(_types(gold)):
+        if (types := types_in(documents)) and types.isdisjoint(types_in(gold)):
             log.warning("%s: shares no type with %s; --fold can rename them", source.file or source.model, corpus)
     return gold, found
-
-
-def _types(documents: Sequence[Document]) -> set[str]:
-    return {entity.type for document in documents for entity in document.entities}

@@ -7,7 +7,17 @@ from ..display import plot_distributions, plot_nesting, save_page, tables_text
 from ..errors import InputError
 from ..evaluation import corpus_statistics
 from ..evaluation.statistics import Grouping
-from .corpus_work import TEXTS_HELP, FoldOption, JsonOption, check_page, folded, parent_types, print_json, read_texts
+from .corpus_work import (
+    TEXTS_HELP,
+    FoldOption,
+    JsonOption,
+    check_page,
+    folded,
+    parent_types,
+    print_json,
+    read_texts,
+    types_in,
+)
 
 
 def stats(
@@ -25,7 +35,7 @@ def stats(
         raise InputError("give either --by or --groups")
     check_page(output, corpus, groups)
     documents = read_texts(corpus)
-    documents, grouping = folded(documents, parent_types(fold, documents, corpus)), _grouping(by, groups)
+    documents, grouping = folded(documents, parent_types(fold, types_in(documents), corpus)), _grouping(by, groups)
     try:
         statistics = corpus_statistics(documents, grouping)
     except InputError as error:

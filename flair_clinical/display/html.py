@@ -1,7 +1,7 @@
 """A document as HTML. Flair's `render_ner_html` repeats nested text and does not escape labels."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
@@ -15,6 +15,8 @@ _LABEL = "font-size:0.65em;font-weight:bold;margin-left:0.4em;user-select:none;w
 _DETAIL = "font-style:normal;font-weight:normal;border:1px solid gray;border-radius:1em;padding:0 0.4em"
 # Each box is this many pixels taller, above and below, than the tallest within it.
 _STEP = 4
+# Hues that can be told apart when pale. Red is kept for errors.
+_HUES = (325, 28, 54, 95, 150, 185, 215, 255, 290)
 
 
 @dataclass
@@ -25,12 +27,25 @@ class _Box:
     levels_within: int = 0
 
 
-def document_html(document: Document, errors: Mapping[int, str] | None = None) -> str:
+def hues_of(documents: Iterable[Document]) -> dict[str, int]:
+    """A type keeps the hue that its name gives it, unless another type has taken that and others are free."""
+    hues: dict[str, int] = {}
+    for name in sorted({entity.type for document in documents for entity in document.entities}):
+        first = crc32(name.encode(errors="replace")) % len(_HUES)
+        choices = _HUES[first:] + _HUES[:first]
+        hues[name] = min(choices, key=list(hues.values()).count)
+    return hues
+
+
+def document_html(
+    document: Document, errors: Mapping[int, str] | None = None, hues: Mapping[str, int] | None = None
+) -> str:
     """The text once, with a box around each entity; an entity that crosses another is boxed in two parts.
 
     `errors` says what is wrong with the entities at these indices.
     """
-    entities, errors, labels = document.entities, errors or {}, _labels(document, errors or {})
+    errors, hues = errors or {}, hues or hues_of([document])
+    entities, labels = document.entities, _labels(document, errors)
     starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for index in sorted(range(len(entities)), key=lambda index: reading_order(entities[index])):
         for start, end in entities[index].pieces:
@@ -51,7 +66,8 @@ def document_html(document: Document, errors: Mapping[int, str] | None = None) -
         crossing = []
         while any(box.end == end for box in boxes):
             box = boxes.pop()
-            parts[box.opened_at] = _opening_tag(entities[box.index], box.levels_within, box.index in errors)
+            entity = entities[box.index]
+            parts[box.opened_at] = _opening_tag(entity, hues[entity.type], box.levels_within, box.index in errors)
             parts.append(f"{labels[box.index]}</span>" if box.end == end else "</span>")
             if boxes:
                 boxes[-1].levels_within = max(boxes[-1].levels_within, box.levels_within + 1)
@@ -61,12 +77,11 @@ def document_html(document: Document, errors: Mapping[int, str] | None = None) -
     return f'<div class="{NO_FORMULAS}" style="{style}">{"".join(parts)}</div>'
 
 
-def _opening_tag(entity: Entity, levels_within: int, is_wrong: bool) -> str:
-    hue = crc32(entity.type.encode(errors="replace")) % 360
+def _opening_tag(entity: Entity, hue: int, levels_within: int, is_wrong: bool) -> str:
     title = entity.type if entity.score is None else f"{entity.type} {entity.score:.2f}"
     border = f"2px dashed {ERROR_COLOUR}" if is_wrong else f"1px solid hsl({hue} 60% 45%)"
     # Opaque, so that an inner box keeps its colour; and so dark text, whatever a notebook's theme.
-    style = f"background:hsl({hue} 75% 90%);color:#111;border:{border};border-radius:4px"
+    style = f"background:hsl({hue} 80% 87%);color:#111;border:{border};border-radius:4px"
     return f'<span style="{style};padding:{1 + _STEP * levels_within}px 3px" title="{escape(title)}">'
 
 

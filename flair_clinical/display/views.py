@@ -10,7 +10,7 @@ from ..evaluation.error_analysis import FALSE_NEGATIVE, FALSE_POSITIVE, WRONG_LA
 from ..evaluation.pairing import name_of, paired
 from ..evaluation.tables import NO_FORMULAS
 from ..records import Document
-from .html import ERROR_COLOUR, document_html
+from .html import ERROR_COLOUR, document_html, hues_of
 from .pages import save_page
 
 _MARKS = {
@@ -44,11 +44,12 @@ def view(
     sides: Sequence[str] = ("gold", "predicted"),
 ) -> View:
     """Each document under its id; with `predicted`, each above its prediction, and the entities that differ marked."""
-    gold = _listed(documents)
+    gold, guesses = _listed(documents), _listed(predicted or [])
+    hues = hues_of([*gold, *guesses])
     if predicted is None:
-        bodies = list(map(document_html, gold))
+        bodies = [document_html(document, hues=hues) for document in gold]
     else:
-        bodies = [_compared(*pair, sides, only_differences) for pair in paired(gold, _listed(predicted))]
+        bodies = [_compared(*pair, sides, hues, only_differences) for pair in paired(gold, guesses)]
     sections = "".join(
         f'<section style="{_SECTION}"><b>{escape(name_of(document, number))}</b>{body}</section>'
         for number, (document, body) in enumerate(zip(gold, bodies, strict=True), start=1)
@@ -61,7 +62,9 @@ def _listed(documents: Document | Iterable[Document]) -> list[Document]:
     return [documents] if isinstance(documents, Document) else list(documents)
 
 
-def _compared(truth: Document, guess: Document, sides: Sequence[str], only_differences: bool) -> str:
+def _compared(
+    truth: Document, guess: Document, sides: Sequence[str], hues: dict[str, int], only_differences: bool
+) -> str:
     errors = analyze_errors([truth], [guess]).errors
     details = {} if guess.entities_only else score_details([truth], [guess]).rows()
     differing = [name for name, counts in details.items() if counts.f1 < 1]
@@ -71,6 +74,6 @@ def _compared(truth: Document, guess: Document, sides: Sequence[str], only_diffe
     rows = []
     for side, document, own in zip(sides, (truth, guess), marks, strict=True):
         wrong = {index: own[id(entity)] for index, entity in enumerate(document.entities) if id(entity) in own}
-        rows.append(f'<small style="opacity:0.65">{escape(side)}</small>{document_html(document, wrong)}')
+        rows.append(f'<small style="opacity:0.65">{escape(side)}</small>{document_html(document, wrong, hues)}')
     note = f'<small style="color:{ERROR_COLOUR}">✗ details differ: {escape(", ".join(differing))}</small>'
     return f'<div style="{_SIDES}">{"".join(rows)}</div>{note if differing else ""}'

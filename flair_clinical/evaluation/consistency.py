@@ -38,8 +38,9 @@ def inconsistent_labels(documents: Iterable[Document]) -> "DataFrame":
         comparable = [item for item in occurrences if not _excused(item, labelled)]
         ways = Counter(item.types for item in comparable)
         usual = max(ways, key=lambda types: (ways[types], len(types), sorted(types)))
-        # The added one ranks 20 against 1 above 2 against 1, and a single case against another last.
-        score = ways[usual] / (ways.total() + 1)
+        # The added one ranks a clear habit above a chance majority of few cases.
+        # A string that is usually no entity is often another word spelled alike, and so counts half.
+        score = ways[usual] / (ways.total() + 1) / (1 if usual else 2)
         for name, document, (start, end), types in comparable:
             if types != usual:
                 text, context = " ".join(document.text[start:end].split()), in_context(document.text, start, end)

@@ -43,6 +43,8 @@ def test_gold_types_fold_as_the_predictions_subtypes_show(run):
     write_documents([fine.fold_types({"Symptom": "Finding"})], "folded.jsonl")
     types = json.loads(run("evaluate", "fine", "--predictions", "folded.jsonl", "--json")[1])["types"]
     assert {name: scores["strict"]["f1"] for name, scores in types.items()} == {"Finding": 1}
+    out = run("evaluate", "fine", "--predictions", "folded.jsonl", "--fold", "Finding=Problem", "--json")[1]
+    assert list(json.loads(out)["types"]) == ["Problem"]
 
 
 def test_a_model_ties_with_what_it_wrote_for_the_whole_corpus(run, brat_folder, model_folder):

@@ -16,6 +16,12 @@ def test_each_box_is_taller_than_those_within_it():
     assert outer > middle > inner == flat
 
 
+def test_nine_types_get_nine_colours_that_hold_throughout_a_view():
+    documents = [marked(f"[T{number} a]") for number in (*range(9), 4)]
+    colours = re.findall(r"background:hsl\((\d+)", view(documents).html)
+    assert len(set(colours)) == 9 and colours[4] == colours[9]
+
+
 def test_attributes_and_relations_stand_on_their_entities():
     document = replace(marked("[M madre] sin [D asma]"), relations=[Relation("Has", 0, 1)])
     document.entities[1] = replace(document.entities[1], attributes=("Negated",))

@@ -18,9 +18,9 @@ def test_exceptions_are_ranked_by_how_usual_the_rule_is():
 
 def test_a_missing_layer_is_found_and_a_stray_label_too():
     texts = ["[D [A HTA]] y", "[D [A HTA]] y", "[A HTA] [D y]"]
-    assert inconsistent_labels(map(marked, texts)).select("text", "labelled", "usually").rows() == [
-        ("HTA", "A", "A + D"),
-        ("y", "D", "(none)"),
+    assert inconsistent_labels(map(marked, texts)).select("text", "labelled", "usually", "score").rows() == [
+        ("HTA", "A", "A + D", 0.5),
+        ("y", "D", "(none)", 0.25),
     ]
 
 
