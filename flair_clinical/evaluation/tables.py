@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 ALL, NONE = "(all)", "(none)"
 # These classes keep a notebook from reading text between dollar signs as a formula.
 NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
-_MOST_ROWS_SHOWN = 200
 
 
 class Tabular(ABC):
@@ -27,7 +26,7 @@ class Tabular(ABC):
         import polars as pl
 
         with pl.Config(
-            tbl_rows=_MOST_ROWS_SHOWN,
+            tbl_rows=-1,
             tbl_cols=-1,
             fmt_str_lengths=200,
             float_precision=3,
