@@ -19,9 +19,22 @@ if TYPE_CHECKING:
         NestedConllCorpus,
         WaitingListCorpus,
     )
+    from .display import view
     from .embeddings import CharacterBiLSTMEmbeddings, HashedSubwordEmbeddings, WordShapeEmbeddings, WordVectors
     from .errors import InputError
-    from .evaluation import score_details, score_dialogs, score_entities
+    from .evaluation import (
+        analyze_errors,
+        bootstrap_intervals,
+        compare_predictions,
+        corpus_statistics,
+        disputed_entities,
+        inconsistent_labels,
+        measure_agreement,
+        score_details,
+        score_dialogs,
+        score_entities,
+        score_nesting,
+    )
     from .formats import read_dialogs, read_documents, read_splits, write_dialogs, write_documents
     from .models import (
         ClinerDialogTagger,
@@ -69,6 +82,13 @@ __all__ = [
     "WaitingListCorpus",
     "WordShapeEmbeddings",
     "WordVectors",
+    "analyze_errors",
+    "bootstrap_intervals",
+    "compare_predictions",
+    "corpus_statistics",
+    "disputed_entities",
+    "inconsistent_labels",
+    "measure_agreement",
     "new_dialog_tagger",
     "new_tagger",
     "read_dialogs",
@@ -79,10 +99,12 @@ __all__ = [
     "score_dialog_tagger",
     "score_dialogs",
     "score_entities",
+    "score_nesting",
     "score_tagger",
     "tag_spark",
     "tag_table",
     "train",
+    "view",
     "write_dialogs",
     "write_documents",
 ]
@@ -96,6 +118,7 @@ _MODULES = (
     "tokenization",
     "formats",
     "evaluation",
+    "display",
     "embeddings",
     "datasets",
     "models",

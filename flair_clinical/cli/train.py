@@ -1,3 +1,4 @@
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,6 +7,7 @@ import typer
 from ..errors import InputError
 from ..formats import check_place, holds_dialogs, read_dialog_splits, read_splits
 from ..tokenization import Tokenizer
+from .corpus_work import parent_types, types_in
 from .shared import CORPUS_HELP, TokenizerOption, import_flair
 
 
@@ -21,7 +23,8 @@ def train(
     ] = None,
     tokenizer: TokenizerOption = "es",
     fold: Annotated[
-        list[str] | None, typer.Option(metavar="FINE=PARENT", help="Learn one type as another. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="FINE[,FINE]=PARENT", help="Learn types as subtypes of another. Repeatable."),
     ] = None,
     paper: Annotated[bool, typer.Option("--paper", help="Start from the paper's settings instead of ours.")] = False,
     mode: Annotated[
@@ -40,16 +43,12 @@ def train(
     workers: Annotated[int, typer.Option(min=1, help="Processes that train types side by side, if independent.")] = 1,
 ) -> None:
     """Train a tagger on texts or dialogs. Run the same command again to resume one that was interrupted."""
-    parent_types = dict(map(_fine_and_parent, fold or []))
     check_place(output / "model")
     is_dialogs = holds_dialogs(corpus)
     if is_dialogs and (fold or mode):
         raise InputError(f"{corpus}: holds dialogs, and --fold and --mode are for texts")
     splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus)
-    if fold and (
-        absent := parent_types.keys() - {e.type for part in splits.values() for d in part for e in d.entities}
-    ):
-        raise InputError(f"{corpus}: has no type {min(absent)} to fold; mind its letter case")
+    parents = parent_types(fold, types_in(chain(*splits.values())) if fold else (), corpus)
     import_flair()
     from .. import training
     from ..datasets import DialogCorpus, DocumentCorpus
@@ -70,17 +69,10 @@ def train(
         tagger = training.new_dialog_tagger(data, config, *resources, Tokenizer(tokenizer), seed)
     else:
         splits.pop("test", None)
-        data = DocumentCorpus(splits, Tokenizer(tokenizer), parent_types, name=str(corpus))
+        data = DocumentCorpus(splits, Tokenizer(tokenizer), parents, name=str(corpus))
         tagger = training.new_tagger(data, config, *resources, seed)
     training.train(tagger, data, output, settings, workers)
     print(output / MODEL_FILE)
-
-
-def _fine_and_parent(argument: str) -> tuple[str, str]:
-    fine, _, parent = map(str.strip, argument.partition("="))
-    if not (fine and parent):
-        raise InputError(f"--fold expects FINE=PARENT, as in Sign_or_Symptom=Finding, got {argument!r}")
-    return fine, parent
 
 
 def _given(**options: Any) -> dict[str, Any]:

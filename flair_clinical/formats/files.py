@@ -140,8 +140,8 @@ def _overwrite_folder(target: Path, draft: Path, shown: Path) -> None:
         name = old.relative_to(target)
         if not old.is_dir() and not (draft / name).exists():
             raise InputError(f"{shown}: already holds other files, such as {name}; name a new or empty folder")
-        if old.suffix == ".ann" and old.read_bytes() != (draft / name).read_bytes():
-            raise InputError(f"{shown}: {name} holds other annotations, perhaps corrected ones; name a new folder")
+        if old.suffix in (".ann", ".conf") and old.read_bytes() != (draft / name).read_bytes():
+            raise InputError(f"{shown}: {name} holds other annotations or settings, perhaps yours; name a new folder")
     shutil.copymode(target, draft)
     earlier = target.replace(draft.with_name(f"{draft.name}.earlier"))
     try:

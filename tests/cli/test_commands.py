@@ -41,7 +41,7 @@ def test_train_with_defaults_and_evaluate(run, brat_folder, tmp_path):
     assert scores["micro"]["strict"]["f1"] > 0.95
     assert list(scores["types"]) == ["Body_Part", "Disease", "Family_Member", "Short"]
     _, table, note = run("evaluate", brat_folder, "--model", tmp_path, "--split", "DEV")
-    assert "dev split" in note and "relaxed" in table and table.splitlines()[-1].startswith("All (micro)")
+    assert "dev split" in note and "relaxed" in table and "\nAll (micro)" in table
 
 
 def test_train_in_the_papers_configuration(run, brat_folder, tmp_path):

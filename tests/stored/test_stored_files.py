@@ -1,0 +1,38 @@
+"""Files as earlier releases wrote them. Never write these anew: a new format version gets a new folder."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import flair_clinical as fc
+
+KINDS = {
+    "multi-single-entity": fc.MultiSingleEntityTagger,
+    "layered": fc.LayeredTagger,
+    "cliner": fc.ClinerDialogTagger,
+}
+
+
+def assert_holds(new, old):
+    """Later releases may add keys, and other hardware may round a score differently."""
+    if isinstance(old, dict):
+        for key in old:
+            assert_holds(new[key], old[key])
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            assert_holds(*pair)
+    else:
+        assert new == (pytest.approx(old, abs=0.002) if isinstance(old, float) else old)
+
+
+@pytest.mark.parametrize("version", sorted(Path(__file__).parent.glob("version-*")), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("name", KINDS)
+def test_a_stored_model_tags_as_it_did_and_its_output_opens_whole(version, name, tmp_path):
+    read, write = (fc.read_dialogs, fc.write_dialogs) if name == "cliner" else (fc.read_documents, fc.write_documents)
+    stored = version / f"{name}.jsonl"
+    old = [json.loads(line) for line in stored.read_text("utf-8").splitlines()]
+    assert '"score"' in json.dumps(old)
+    for records in (read(stored), KINDS[name].load(version / f"{name}.safetensors").tag(read(stored))):
+        write(records, tmp_path / "again.jsonl")
+        assert_holds([json.loads(line) for line in (tmp_path / "again.jsonl").read_text("utf-8").splitlines()], old)
