@@ -13,7 +13,7 @@ from .shared import (
     SheetOption,
     TerminologyOption,
     WorkersOption,
-    import_flair,
+    load_tagger,
 )
 
 
@@ -45,12 +45,12 @@ def report(
     for path in output or []:
         for source in filter(None, (table, terminology, abbreviations)):
             check_output(check_report_name(path), source, any_format=True)
-    import_flair()
+    tagger = load_tagger(model)
     from .. import pipeline
 
     found = pipeline.report(
         table,
-        model,
+        tagger,
         column=column,
         id_column=id_column,
         by=by,

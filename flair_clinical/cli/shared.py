@@ -1,5 +1,7 @@
 """What several commands have in common. Flair is imported only once the arguments have been found sound."""
 
+import gc
+import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -27,11 +29,18 @@ WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a 
 
 def import_flair() -> None:
     """Flair logs for ever to whatever is standard output when it is imported."""
-    with redirect_stdout(sys.stderr):
-        import flair  # noqa: F401
+    if "flair" not in sys.modules:
+        # The import makes a million lasting objects, which the collector would go through again and again.
+        gc.disable()
+        with redirect_stdout(sys.stderr):
+            import flair  # noqa: F401
+        gc.freeze()
+        gc.enable()
 
 
 def load_tagger(name: str) -> "NestedTagger":
+    # oneDNN would keep a kernel for each of a thousand shapes of batch, here and in every worker.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
     import_flair()
     from ..models import NestedTagger
 

@@ -49,7 +49,8 @@ def train_word_vectors(
         workers=1,
         seed=seed,
     )
-    words = [word for word in model.wv.index_to_key if word in frequent]
+    # A lone accent folds to a space, which a `.vec` file cannot hold.
+    words = [word for word in model.wv.index_to_key if word in frequent and word.split() == [word]]
     vectors = KeyedVectors(size)
     vectors.add_vectors(words, model.wv[words])
     return vectors

@@ -1,5 +1,6 @@
 """A tagger on all cores. Threads would not do: about half of tagging is Python."""
 
+import gc
 import os
 import pickle
 from collections import deque
@@ -14,9 +15,10 @@ from loky import ProcessPoolExecutor, cpu_count
 from ..errors import InputError
 from ..models import NestedTagger
 from ..records import Document
+from .packing import packed
 
 # A worker takes some seconds and 700 MB to start, which less text than this does not repay.
-_CHARACTERS_WORTH_WORKERS = 1_000_000
+_CHARACTERS_WORTH_WORKERS = 500_000
 _MOST_WORKERS_UNASKED = 8
 _CHARACTERS_PER_TASK = 40_000
 _worker_tagger: NestedTagger
@@ -33,6 +35,7 @@ class Workers:
         self._others = (count or usual) - 1 if torch.device(flair.device).type == "cpu" else 0
         self._characters = 0
         self._pool: Any = None
+        self._ready: Future[int] = Future()
 
     def __enter__(self) -> "Workers":
         return self
@@ -42,14 +45,13 @@ class Workers:
             self._pool.shutdown(kill_workers=True)
             torch.set_num_threads(self._threads)
 
-    def tag(self, documents: Sequence[Document]) -> list[Document]:
+    def tag(self, documents: Sequence[Document]) -> list[bytes]:
+        """Each document's results, packed."""
         self._characters += sum(len(document.text) for document in documents)
-        if not self._pool:
-            if not self._others or self._characters < _CHARACTERS_WORTH_WORKERS:
-                return self._tagger.tag(documents)
+        if not self._pool and self._others and self._characters >= _CHARACTERS_WORTH_WORKERS:
             self._start()
-        waiting, results = deque(_tasks(documents)), list(documents)
-        running: dict[Future[list[Document]], list[int]] = {}
+        waiting, results = deque(_tasks(documents)), [b""] * len(documents)
+        running: dict[Future[list[bytes]], list[int]] = {}
         finished = []
         while waiting:
             # One task to work on and one to follow it, until the last few, which nobody should have to wait for.
@@ -59,10 +61,10 @@ class Workers:
                 indices = waiting.popleft()
                 running[self._pool.submit(_tag, [documents[index] for index in indices])] = indices
             indices = waiting.pop()
-            finished.append((indices, self._tagger.tag([documents[index] for index in indices])))
+            finished.append((indices, _tag([documents[index] for index in indices], self._tagger)))
         for indices, tagged in [*finished, *((indices, task.result()) for task, indices in running.items())]:
-            for index, document in zip(indices, tagged, strict=True):
-                results[index] = document
+            for index, result in zip(indices, tagged, strict=True):
+                results[index] = result
         return results
 
     def _start(self) -> None:
@@ -92,7 +94,8 @@ def _tasks(documents: Sequence[Document]) -> list[list[int]]:
 def _adopt(pickled: bytes) -> None:
     global _worker_tagger
     _worker_tagger = pickle.loads(pickled)
+    gc.freeze()
 
 
-def _tag(documents: list[Document]) -> list[Document]:
-    return _worker_tagger.tag(documents)
+def _tag(documents: Sequence[Document], tagger: NestedTagger | None = None) -> list[bytes]:
+    return list(map(packed, (tagger or _worker_tagger).tag(documents)))

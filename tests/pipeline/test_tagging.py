@@ -2,13 +2,14 @@ import pytest
 
 from flair_clinical import Document, InputError, read_documents, score_tagger, write_documents
 from flair_clinical.pipeline import repeats, tagged, workers
+from flair_clinical.pipeline.packing import unpacked
 from tests.samples import marked, places, small_tagger
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.conll", "out.xlsx"])
 def test_an_interrupted_run_keeps_the_old_output_and_its_own_work(tagger, tmp_path, monkeypatch, name):
     def tag_once(documents, tag=tagger.tag):
-        if documents[0].text != "0 asma":
+        if "0 asma" not in [document.text for document in documents]:
             raise KeyboardInterrupt
         return tag(documents)
 
@@ -39,7 +40,7 @@ def test_a_repeated_text_is_tagged_once(tagger, monkeypatch):
     monkeypatch.setattr(repeats, "_DOCUMENTS_PER_STEP", 4)
     monkeypatch.setattr(tagger, "tag", lambda texts, tag=tagger.tag: seen.extend(texts) or tag(texts))
     results = list(tagged(tagger, [Document(text, id=n) for n, text in enumerate(["asma", "", "HTA"] * 5)]))
-    assert [document.text for document in seen] == ["asma", "", "HTA"]
+    assert sorted(document.text for document in seen) == ["", "HTA", "asma"]
     assert [(d.id, d.text, bool(d.entities)) for d in results[-3:]] == [
         (12, "asma", True),
         (13, "", False),
@@ -56,7 +57,8 @@ def test_workers_give_what_one_process_does(tagger, splits, monkeypatch):
         pool._ready.result()
         monkeypatch.setattr(tagger, "tag", lambda texts, tag=tagger.tag: here.extend(texts) or tag(texts))
         found = pool.tag(splits["train"])
-    assert [(d.id, places(d)) for d in found] == [(d.id, places(d)) for d in expected]
+    entities = [unpacked(result, document.text)[0] for result, document in zip(found, expected, strict=True)]
+    assert [places(Document("", own)) for own in entities] == list(map(places, expected))
     assert 0 < len(here) < len(found)
 
 

@@ -26,7 +26,7 @@ def test_stand_ins_and_every_experiment_run_and_resume(script, tmp_path, capsys,
     documents = [*referrals(6, "train"), *referrals(2, "dev"), *referrals(2, "test")]
     write_documents(documents, tmp_path / "waiting-list/conll", ConllOptions(ConllLayout.FILES))
     write_documents(documents, tmp_path / "waiting-list/brat")
-    write_documents(referrals(150, "text"), tmp_path / "text.jsonl")
+    write_documents([Document(f"{item.text} \xb4") for item in referrals(150, "text")], tmp_path / "text.jsonl")
     script("embeddings/train_word_vectors.py")["main"]([tmp_path / "text.jsonl"], tmp_path / "words.vec", 8, 1)
     script("embeddings/train_language_models.py")["main"]([tmp_path / "text.jsonl"], tmp_path, 8, 1)
     backward = FlairEmbeddings(str(tmp_path / "backward.pt"))

@@ -9,7 +9,7 @@ import polars as pl
 from ...errors import InputError, Losses
 from .names import Tiers, plain
 
-BATCH_ROWS = 100_000
+BATCH_ROWS = 50_000
 _VALUE = re.compile(r"[\d\W]{3,}[kK]?|.{45,}")
 _TOTAL = r"(?i)^(total(es)?( general)?|grand total) ?:?$"
 _FOOTNOTE = r"(?i)^((sub)?total(es)?\b|suma\b|(fuente|nota|source|note)s? ?:)"
