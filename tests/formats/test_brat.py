@@ -114,7 +114,7 @@ def test_corrected_annotations_are_not_overwritten(tmp_path):
     for _ in range(2):
         write_documents([marked("[Disease asma]", "a")], tmp_path / "out")
     (tmp_path / "out/a.ann").write_text("T1\tFinding 0 4\tasma\n")
-    with pytest.raises(InputError, match="perhaps corrected"):
+    with pytest.raises(InputError, match="perhaps yours"):
         write_documents([marked("[Disease asma]", "a")], tmp_path / "out")
     assert found(read_documents(tmp_path / "out")[0]) == [("asma", "Finding")]
 
