@@ -159,10 +159,13 @@ def test_the_rows_before_a_bad_one_come_out_and_doubtful_ones_are_counted(tmp_pa
     assert all(note in caplog.text for note in ("garbled accents", "fewer values", "inside a quoted value"))
 
 
-def test_two_sheets_with_the_column_need_a_choice(tmp_path):
+def test_two_sheets_with_the_column_need_a_choice_also_in_a_large_workbook(tmp_path, monkeypatch):
+    monkeypatch.setattr("flair_clinical.formats.tables.workbook._BYTES_WORTH_A_PROCESS", 0)
     path = workbook(tmp_path / "list.xlsx", Enero=[["text"], ["asma"]], Febrero=[["text"], ["gota"]])
     with pytest.raises(InputError, match="Enero, Febrero all have the column; choose with --sheet"):
         read(path)
+    with pytest.raises(InputError, match="has no sheet 'Marzo'"):
+        read(path, sheet="Marzo")
     assert read(path, sheet="febrero") == [("1", "gota")]
 
 

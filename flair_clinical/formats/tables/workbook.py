@@ -11,24 +11,22 @@ from .appearance import merged_down, zero_padded_widths
 from .names import HEAD_ROWS, Tiers, find_header, plain
 from .table import BATCH_ROWS, Table, without_furniture
 
+# The reader takes several times the room of the table, and only a process that ends gives that back.
+_BYTES_WORTH_A_PROCESS = 10_000_000
+
 
 class WorkbookTable(Table):
     """The sheet that is named, or else the one that has the wanted column."""
 
     def __init__(self, path: Path, wanted: Tiers, sheet: str | None) -> None:
         self.path = path
-        try:
-            workbook = fastexcel.read_excel(path)
-            names = [name for name in workbook.sheet_names if sheet is None or plain(name) == plain(sheet)]
-            if not names:
-                raise InputError(f"{path}: has no sheet {sheet!r}; its sheets are: {', '.join(workbook.sheet_names)}")
-            sheets = [workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
-            frames = {each.name: _as_shown(each, path) for each in sheets if sheet or each.visible == "visible"}
-        except fastexcel.FastExcelError:
-            raise InputError(
-                f"{path}: not a {path.suffix} workbook, or one that is damaged or has a password; "
-                "open it in a spreadsheet and save it as .xlsx"
-            ) from None
+        if path.stat().st_size < _BYTES_WORTH_A_PROCESS:
+            frames = _read_sheets(path, sheet)
+        else:
+            from loky import ProcessPoolExecutor
+
+            with ProcessPoolExecutor(1) as pool:
+                frames = pool.submit(_read_sheets, path, sheet).result()
         headers = {name: find_header(frame.head(HEAD_ROWS).rows(), wanted) for name, frame in frames.items()}
         holding = [name for name, header in headers.items() if header.has_wanted_column]
         # A sheet that lists the columns has the name below a header of its own.
@@ -36,22 +34,37 @@ class WorkbookTable(Table):
         if len(holding) > 1:
             raise InputError(f"{path}: the sheets {', '.join(holding)} all have the column; choose with --sheet")
         self._sheet = holding[0] if holding else max(headers, key=headers.__getitem__)
-        self.name = f"{path}, sheet {self._sheet}" if len(workbook.sheet_names) > 1 else str(path)
+        self.name = f"{path}, sheet {self._sheet}" if len(frames) > 1 else str(path)
         frame, above = frames[self._sheet], headers[self._sheet].rows_above
         self.columns = [(name or "").strip() for name in frame.row(above)] if len(frame) else []
         self._body = frame.slice(above + 1)
         self.size = len(self._body)
 
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
-        frame = without_furniture(self._body, self.columns, indices[0], losses).select(pl.nth(indices))
         widths = zero_padded_widths(self.path, self._sheet)
-        for name, index in zip(frame.columns, indices, strict=True):
-            if width := widths.get(self.columns[index]):
-                value = pl.col(name)
-                frame = frame.with_columns(
-                    pl.when(value.str.contains(r"^\d+$")).then(value.str.zfill(width)).otherwise(value)
-                )
-        return frame.iter_slices(BATCH_ROWS)
+        values = [_padded(pl.nth(index), widths.get(self.columns[index])) for index in indices]
+        for frame in self._body.iter_slices(BATCH_ROWS):
+            yield without_furniture(frame, self.columns, indices[0], losses).select(values)
+
+
+def _padded(value: pl.Expr, width: int | None) -> pl.Expr:
+    return pl.when(value.str.contains(r"^\d+$")).then(value.str.zfill(width)).otherwise(value) if width else value
+
+
+def _read_sheets(path: Path, sheet: str | None) -> dict[str, pl.DataFrame]:
+    """The sheet that is named, or else all that are visible."""
+    try:
+        workbook = fastexcel.read_excel(path)
+        names = [name for name in workbook.sheet_names if sheet is None or plain(name) == plain(sheet)]
+        if not names:
+            raise InputError(f"{path}: has no sheet {sheet!r}; its sheets are: {', '.join(workbook.sheet_names)}")
+        sheets = (workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names)
+        return {each.name: _as_shown(each, path) for each in sheets if sheet or each.visible == "visible"}
+    except fastexcel.FastExcelError:
+        raise InputError(
+            f"{path}: not a {path.suffix} workbook, or one that is damaged or has a password; "
+            "open it in a spreadsheet and save it as .xlsx"
+        ) from None
 
 
 def _as_shown(sheet: fastexcel.ExcelSheet, path: Path) -> pl.DataFrame:
