@@ -1,7 +1,6 @@
 """What several commands have in common. Flair is imported only once the arguments have been found sound."""
 
 import gc
-import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -39,8 +38,6 @@ def import_flair() -> None:
 
 
 def load_tagger(name: str) -> "NestedTagger":
-    # oneDNN would keep a kernel for each of a thousand shapes of batch, here and in every worker.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
     import_flair()
     from ..models import NestedTagger
 

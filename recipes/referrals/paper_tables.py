@@ -51,13 +51,14 @@ def main(
     bert: str = "dccuchile/bert-base-spanish-wwm-cased",
     epochs: Annotated[int | None, typer.Option(help="In place of 100 for MSEN and 20 for the baseline.")] = None,
     trials: Annotated[int, typer.Option(help="Of the random search, for each of the two models.")] = 20,
+    with_bert: Annotated[bool, typer.Option("--with-bert/--without-bert", help="Table 6's two slowest rows.")] = True,
     workers: Annotated[int, typer.Option(help="Runs side by side.")] = 1,
 ) -> None:
     wanted = run or [Experiment.TABLES_6_AND_7, Experiment.TABLE_8]
     budget = {"max_epochs": epochs} if epochs else {}
     runs = {}
     if Experiment.TABLES_6_AND_7 in wanted:
-        runs |= {model: Run(model, budget) for model in TABLE_6}
+        runs |= {model: Run(model, budget) for model in TABLE_6 if with_bert or "BERT" not in model}
     if Experiment.TABLE_8 in wanted:
         runs |= {f"{model}-fold-{n}": Run(model, budget, fold=n) for model in TABLE_8 for n in range(FOLDS)}
     if Experiment.SEARCH in wanted:
@@ -65,7 +66,9 @@ def main(
     scores = results(runs, Resources(str(data), vectors, (forward_lm, backward_lm), bert), output, workers)
     print(f"Embeddings: {vectors}, {forward_lm}, {backward_lm}, {bert}. Epochs: {epochs or 'as in the paper'}.")
     if Experiment.TABLES_6_AND_7 in wanted:
-        print_beside("Table 6", {model: scores[model]["micro"] for model in reversed(TABLE_6)}, TABLE_6)
+        print_beside(
+            "Table 6", {model: scores[model]["micro"] for model in reversed(TABLE_6) if model in runs}, TABLE_6
+        )
         print_beside(f"Table 7, {BEST}", scores[BEST]["types"], TABLE_7)
     if Experiment.TABLE_8 in wanted:
         print_folds({model: [f1(scores[f"{model}-fold-{n}"]) for n in range(FOLDS)] for model in TABLE_8})
