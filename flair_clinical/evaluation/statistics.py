@@ -1,6 +1,5 @@
 """What a corpus holds (Báez et al., Tables 2 to 5, Figs. 7 and 8), in all and by group."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, Losses
 from ..records import Document, Offsets
+from ..tokenization import covering_tokens
 from .nesting import Nesting
 from .pairing import name_of
 from .tables import ALL, NONE, Tabular, frame, matrix
@@ -43,11 +43,10 @@ class _Tally:
         self.tokens.append(len(tokens))
         self.entities.append(len(entities))
         self.words.update(document.text[start:end] for start, end in tokens)
-        starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
         annotated: set[int] = set()
         for place, depth in nesting.depths().items():
             count = nesting.places[place]
-            own = {n for start, end in place.pieces for n in range(bisect_right(ends, start), bisect_left(starts, end))}
+            own = {n for piece in place.pieces for n in covering_tokens(tokens, *piece)}
             annotated |= own
             self.lengths[place.type, len(own)] += count
             self.depths[depth] += count

@@ -9,7 +9,16 @@ from ..errors import InputError
 from ..records import Document, Entity, Offsets, Relation
 from .json_values import errors_at, field_of, items_of, json_lines, present, with_known_keys, write_json_lines
 
-_KEYS = ("id", "text", "entities", "relations", "tokens", "other_annotations", "entities_only", "annotated_types")
+DOCUMENT_KEYS = (
+    "id",
+    "text",
+    "entities",
+    "relations",
+    "tokens",
+    "other_annotations",
+    "entities_only",
+    "annotated_types",
+)
 
 
 def read_jsonl(path: Path, annotations: bool = True) -> Iterator[Document]:
@@ -32,7 +41,7 @@ def document_json(document: Document) -> dict[str, Any]:
         "relations": [_relation_json(relation) for relation in document.relations],
         **present(tokens=document.tokens, other_annotations=document.other_annotations or None),
         **present(entities_only=document.entities_only or None, annotated_types=document.annotated_types),
-        **{key: value for key, value in document.metadata.items() if key not in _KEYS},
+        **{key: value for key, value in document.metadata.items() if key not in DOCUMENT_KEYS},
     }
 
 
@@ -60,7 +69,7 @@ def _relation_json(relation: Relation) -> dict[str, Any]:
 def _document(record: Any, default_id: str, annotations: bool) -> Document:
     if not isinstance(record, dict):
         raise InputError('expected a JSON object such as {"text": "No HTA"}')
-    record = with_known_keys(record, _KEYS)
+    record = with_known_keys(record, DOCUMENT_KEYS)
     if "text" not in record:
         raise InputError("this is a dialog, not a text" if "turns" in record else 'there is no "text" key')
     text = field_of(record, "text", str, "")
@@ -73,7 +82,7 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
         document.other_annotations = items_of(record, "other_annotations", str)
         document.entities_only = field_of(record, "entities_only", bool, False)
         document.annotated_types = tuple(items_of(record, "annotated_types", str)) or None
-        document.metadata = {key: value for key, value in record.items() if key not in _KEYS}
+        document.metadata = {key: value for key, value in record.items() if key not in DOCUMENT_KEYS}
     return document
 
 

@@ -174,8 +174,7 @@ class NestedTagger(ClinicalModel[Sentence]):
         counts = Counts()
         for sentence, spans in zip(points, self.spans_of(points, storage="cpu"), strict=True):
             asked = coverage_of(sentence).questions
-            gold, found = _claims(self.training_view(sentence)[1], asked), _claims(spans, asked)
-            counts += Counts(len(gold & found), len(found), len(gold))
+            counts += Counts.of(_claims(self.training_view(sentence)[1], asked), _claims(spans, asked))
         return counts
 
     def _find_spans(

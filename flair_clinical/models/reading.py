@@ -61,7 +61,7 @@ def find_spans(
         else:
             entities = [(row, span) for row, index in enumerate(indices) for span in given_spans[index]]
         for branch, own_states in states:
-            for index, detail in branch.details(own_states, [*entities]) if branch.details and entities else ():
+            for index, detail in branch.details(own_states, entities) if branch.details and entities else ():
                 entities[index] = entities[index][0], entities[index][1].with_details(detail)
         for row, span in entities:
             number, shift = origins[indices[row]]

@@ -1,6 +1,6 @@
 """A tagger's results as bytes, to remember or to send between processes.
 
-They take a fifth of the room of records, cost the garbage collector nothing, and never leave memory.
+They take less room than records, cost the garbage collector nothing, and never leave memory.
 """
 
 import marshal

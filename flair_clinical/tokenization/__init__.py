@@ -1,6 +1,14 @@
 """Text to tokens and windows, with exact offsets."""
 
-from .alignment import Window, annotated_windows, covering_span, inside_out_levels, one_layer_per_type, spans_by_window
+from .alignment import (
+    Window,
+    annotated_windows,
+    covering_span,
+    covering_tokens,
+    inside_out_levels,
+    one_layer_per_type,
+    spans_by_window,
+)
 from .dialogs import DialogTokens, Mention, dialog_tokens
 from .spans import ATTRIBUTE, LAYERS, RELATION, SUBTYPE, Detail, TokenSpan, outer_first, relations_among
 from .tokenizer import Tokenizer, load_spacy
@@ -22,6 +30,7 @@ __all__ = [
     "abridged",
     "annotated_windows",
     "covering_span",
+    "covering_tokens",
     "cut_windows",
     "dialog_tokens",
     "fold",

@@ -40,11 +40,14 @@ def spans_by_window(
     return windows
 
 
+def covering_tokens(tokens: Sequence[Offsets], start: int, end: int) -> range:
+    """The indices of the tokens that lie between two offsets, in whole or in part."""
+    return range(bisect_right(tokens, start, key=itemgetter(1)), bisect_left(tokens, end, key=itemgetter(0)))
+
+
 def covering_span(entity: Entity, tokens: Sequence[Offsets]) -> TokenSpan | None:
-    """The tokens that lie between an entity's ends, in whole or in part, if any do."""
-    first = bisect_right(tokens, entity.start, key=itemgetter(1))
-    stop = bisect_left(tokens, entity.end, key=itemgetter(0))
-    return TokenSpan(first, stop, entity.type) if first < stop else None
+    indices = covering_tokens(tokens, entity.start, entity.end)
+    return TokenSpan(indices.start, indices.stop, entity.type) if indices else None
 
 
 def one_layer_per_type(spans: Iterable[TokenSpan], losses: Losses) -> list[TokenSpan]:

@@ -21,9 +21,9 @@ _LONGEST_PLAIN_STRETCH = 240
 class ModelNotes(NamedTuple):
     """What a page says of the model. `evaluation` has the name of some `data`, and `scores` on it by name."""
 
-    knows_context: bool = True
-    evaluation: Mapping[str, Any] | None = None
-    dev_f1: float = 0.0
+    knows_context: bool
+    evaluation: Mapping[str, Any] | None
+    dev_f1: float
 
     @classmethod
     def of(cls, scheme: Scheme, card: Mapping[str, Any]) -> "ModelNotes":

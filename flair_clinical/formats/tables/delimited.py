@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import polars as pl
 from more_itertools import chunked, mark_ends
@@ -27,18 +27,12 @@ _SPACES_AFTER_LAST_QUOTE = re.compile(r'(?<!")((?:"")*") +(?=[\r\n]*$)')
 class DelimitedTable(Table):
     def __init__(self, path: Path, wanted: Tiers) -> None:
         self.path, self.name = path, str(path)
-        heads = {separator: self._head(separator) for separator in _SEPARATORS}
+        with open_text(path) as file:
+            heads = {separator: _head(file, separator) for separator in _SEPARATORS}
         headers = {separator: find_header(rows, wanted) for separator, rows in heads.items()}
         self._separator = max(headers, key=headers.__getitem__)
         rows, self._rows_above = heads[self._separator], headers[self._separator].rows_above
         self.columns = [name.strip() for name in rows[self._rows_above]] if rows else []
-
-    def _head(self, separator: str) -> list[list[str]]:
-        with open_text(self.path) as file:
-            try:
-                return list(islice(_reader(file, separator, strict=False), HEAD_ROWS))
-            except csv.Error:
-                return []
 
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
         schema = [(str(index), pl.String) for index in range(len(self.columns))]
@@ -90,6 +84,14 @@ class DelimitedTable(Table):
             limit = csv.field_size_limit()
             problem = f"a value starts with a quote and does not end with one, or has over {limit:,} characters"
             failures.append(InputError(f"{self.path}, line {line + 1}: {problem}"))
+
+
+def _head(file: TextIO, separator: str) -> list[list[str]]:
+    file.seek(0)
+    try:
+        return list(islice(_reader(file, separator, strict=False), HEAD_ROWS))
+    except csv.Error:
+        return []
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:

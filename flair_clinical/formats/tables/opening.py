@@ -8,6 +8,7 @@ from typing import Any
 from ...errors import InputError, Losses
 from ...records import Document
 from ..files import suffix_of
+from ..jsonl import DOCUMENT_KEYS
 from ..suffixes import DELIMITED, TABLES, WORKBOOKS
 from . import names
 from .delimited import DelimitedTable
@@ -16,20 +17,7 @@ from .frames import FrameTable, ParquetTable
 from .table import Table
 from .workbook import WorkbookTable
 
-_OUR_NAMES = {
-    "row",
-    "id",
-    "entities",
-    "tokens",
-    "other_annotations",
-    "entities_only",
-    "annotated_types",
-    "status",
-    "term",
-    "term_key",
-    "code",
-}
-_OUR_NAMES |= ENTITY_COLUMNS.keys()
+_OUR_NAMES = {"row", *DOCUMENT_KEYS, *ENTITY_COLUMNS, "status", "term", "term_key", "code"}
 
 
 @dataclass(frozen=True)
