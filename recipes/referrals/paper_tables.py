@@ -50,12 +50,15 @@ def main(
     backward_lm: str = "es-backward",
     bert: str = "dccuchile/bert-base-spanish-wwm-cased",
     epochs: Annotated[int | None, typer.Option(help="In place of 100 for MSEN and 20 for the baseline.")] = None,
+    optimizer: Annotated[str | None, typer.Option(help="In place of SGD for MSEN and Adam for the baseline.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="In place of 0.1 and 0.001.")] = None,
     trials: Annotated[int, typer.Option(help="Of the random search, for each of the two models.")] = 20,
     with_bert: Annotated[bool, typer.Option("--with-bert/--without-bert", help="Table 6's two slowest rows.")] = True,
     workers: Annotated[int, typer.Option(help="Runs side by side.")] = 1,
 ) -> None:
     wanted = run or [Experiment.TABLES_6_AND_7, Experiment.TABLE_8]
-    budget = {"max_epochs": epochs} if epochs else {}
+    changes = {"max_epochs": epochs, "optimizer": optimizer, "learning_rate": learning_rate}
+    budget = {name: value for name, value in changes.items() if value}
     runs = {}
     if Experiment.TABLES_6_AND_7 in wanted:
         runs |= {model: Run(model, budget) for model in TABLE_6 if with_bert or "BERT" not in model}
@@ -64,7 +67,7 @@ def main(
     if Experiment.SEARCH in wanted:
         runs |= {f"{model}-trial-{n}": trial(model, n, budget) for model in TABLE_8 for n in range(trials)}
     scores = results(runs, Resources(str(data), vectors, (forward_lm, backward_lm), bert), output, workers)
-    print(f"Embeddings: {vectors}, {forward_lm}, {backward_lm}, {bert}. Epochs: {epochs or 'as in the paper'}.")
+    print(f"Embeddings: {vectors}, {forward_lm}, {backward_lm}, {bert}. Other than the paper's: {budget or 'nothing'}.")
     if Experiment.TABLES_6_AND_7 in wanted:
         print_beside(
             "Table 6", {model: scores[model]["micro"] for model in reversed(TABLE_6) if model in runs}, TABLE_6
@@ -81,7 +84,7 @@ def main(
         print_table("Random search, on dev", ["Trial", "F1", "Settings", "Character size"], rows)
 
 
-def trial(model: str, number: int, budget: dict[str, int]) -> Run:
+def trial(model: str, number: int, budget: dict[str, Any]) -> Run:
     """A draw from the ranges of Table 1; the learning rate is uniform in its logarithm."""
     draw = random.Random(number)
     settings = {
