@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .term_matching import claims
 from .term_spelling import Speller
-from .term_words import stems
+from .term_words import Words, stems
 from .terminology import Terminology
 
 # Some referral systems add the block of the classification: "Poliartrosis, (artrosis)".
@@ -58,12 +58,16 @@ class Terms:
 
     def links_exactly(self, mention: str) -> bool:
         """Whether the mention gets a code with no typing error corrected and no word moved."""
-        found = self._terminology.link(self._speller.words(stems(mention)))
+        found = self._terminology.link(self._read(mention)[1])
         return found is not None and found.exact
 
-    def _term(self, mention: str, link: bool) -> Term:
+    def _read(self, mention: str) -> tuple[str, Words]:
+        """The mention less its category, and the words of that."""
         mention = _CATEGORY.sub("", mention)
-        words = self._speller.words(stems(mention))
+        return mention, self._speller.words(stems(mention))
+
+    def _term(self, mention: str, link: bool) -> Term:
+        mention, words = self._read(mention)
         if not any(map(str.isalnum, "".join(words))):
             return Term("", "", None)
         if link and self._terminology.titles and (found := self._terminology.link(words)):

@@ -4,7 +4,6 @@ The verdicts in linking_labels.csv are model-labelled. A link is right if the co
 and claims nothing that ICD-10 does not assume for it. `--show-sample` prints the links, to be judged again.
 """
 
-import csv
 import hashlib
 import random
 from collections import Counter
@@ -13,14 +12,15 @@ from pathlib import Path
 import typer
 
 import flair_clinical as fc
-from flair_clinical.waiting_list.terms import Terms
+from flair_clinical.formats.tables import read_pairs
+from flair_clinical.waiting_list import load_terms
 
 LABELS = Path(__file__).with_name("linking_labels.csv")
 KINDS = ("exact", "close")
 
 
 def main(data: Path, sample_size: int = 150, seed: int = 0, show_sample: bool = False) -> None:
-    terms = Terms(terminology=columns(data / "cie-10.csv", "code", "description"))
+    terms = load_terms(data / "cie-10.csv")
     documents = fc.read_documents(data / "waiting-list/brat/dev")
     mentions = [d.text[e.start : e.end] for d in documents for e in d.entities if e.type == "Disease"]
     # Distinct before linking, since a terminology merges the very terms that it links.
@@ -43,16 +43,11 @@ def main(data: Path, sample_size: int = 150, seed: int = 0, show_sample: bool = 
         counts = Counter(map(kind, texts))
         shares = ", ".join(f"{name} {share(counts[name], len(texts))}" for name in KINDS)
         print(f"{subject}: linked {share(len(texts) - counts['none'], len(texts))}; {shares}")
-    verdicts = dict(columns(LABELS, "link", "verdict"))
+    verdicts = dict(read_pairs(LABELS, [["link"]], [["verdict"]]))
     for subject, texts in (("a random sample of distinct links", sample), ("all distinct close links", close)):
         counts = Counter(verdicts.get(digest(mention, terms(mention).code), "") for mention in texts)
         right = share(counts["right"], len(texts) - counts[""])
         print(f"{subject}, model-labelled: right {right}; not judged {counts['']}")
-
-
-def columns(path: Path, first: str, second: str) -> list[tuple[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return [(row[first], row[second]) for row in csv.DictReader(file)]
 
 
 def digest(mention: str, code: str | None) -> str:
