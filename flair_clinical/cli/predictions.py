@@ -50,4 +50,7 @@ def predict(
     for source, (documents, _) in zip(sources, found, strict=True):
         if (types := types_in(documents)) and types.isdisjoint(types_in(gold)):
             log.warning("%s: shares no type with %s; --fold can rename them", source.file or source.model, corpus)
+        elif source.file and (unseen := types_in(gold) - types) and parents_in(read[source]):
+            # A file shows how to fold only the subtypes that it has; the model would have folded them all.
+            log.warning("%s: never predicts %s; if a subtype, --fold it", source.file, ", ".join(sorted(unseen)))
     return gold, found

@@ -24,8 +24,9 @@ class DetailScores(Tabular):
     relations: dict[str, Counts]
 
     def rows(self) -> dict[str, Counts]:
+        """Subtypes have no row if the gold has none, as it then cannot say which are right."""
         return {
-            **({"Subtypes": self.subtypes} if self.subtypes != Counts() else {}),
+            **({"Subtypes": self.subtypes} if self.subtypes.gold else {}),
             **self.attributes,
             **self.relations,
         }
@@ -54,6 +55,18 @@ def score_details(gold: Iterable[Document], predicted: Iterable[Document]) -> De
                     total[claim[0]] += Counts(min(wanted[claim], found[claim]), found[claim], wanted[claim])
     subtypes, attributes, relations = (dict(sorted(total.items())) for total in totals)
     return DetailScores(sum(subtypes.values(), Counts()), attributes, relations)
+
+
+def differing_details(truth: Document, guess: Document, with_subtypes: bool) -> list[str]:
+    """The names of the details that differ on entities which both documents have."""
+    if truth.entities_only or guess.entities_only:
+        return []
+    shared = set(places_of(truth)).intersection(places_of(guess))
+    subtypes, attributes, relations = (
+        sorted({name for name, *places in wanted.keys() ^ found.keys() if shared.issuperset(places)})
+        for wanted, found in zip(_claims(truth), _claims(guess), strict=True)
+    )
+    return [*(["Subtypes"] if subtypes and with_subtypes else []), *attributes, *relations]
 
 
 def _claims(document: Document) -> list[Counter[tuple[Any, ...]]]:

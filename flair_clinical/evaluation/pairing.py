@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from os.path import commonprefix
 
@@ -16,10 +17,30 @@ def name_of(document: Document, number: int) -> str:
     return str(number if document.id is None else document.id)
 
 
-def paired(
-    gold: Iterable[Document], predicted: Iterable[Document], sides: Sequence[str] = _SIDES
+def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[tuple[Document, Document]]:
+    """Pair documents in the order given, each without the types that were not looked for in the other."""
+    for truth, guess in _with_same_texts(gold, predicted, _SIDES):
+        yield _comparable(truth, guess), _comparable(guess, truth)
+
+
+def _comparable(document: Document, other: Document) -> Document:
+    if not other.annotated_types:
+        return document
+    # `annotated_types` may name types as they were before folding.
+    known = {*other.annotated_types, *(entity.type for entity in other.entities)}
+    kept = {n: entity for n, entity in enumerate(document.entities) if entity.type in known or entity.subtype in known}
+    moved = {old: new for new, old in enumerate(kept)}
+    relations = [
+        replace(relation, head=moved[relation.head], tail=moved[relation.tail])
+        for relation in document.relations
+        if relation.head in kept and relation.tail in kept
+    ]
+    return replace(document, entities=list(kept.values()), relations=relations)
+
+
+def _with_same_texts(
+    gold: Iterable[Document], predicted: Iterable[Document], sides: Sequence[str]
 ) -> Iterator[tuple[Document, Document]]:
-    """Pair documents in the order given."""
     for number, (truth, guess) in enumerate(zip_longest(gold, predicted), start=1):
         if truth is None or guess is None:
             raise _lacking(name_of(truth or guess, number), sides[::-1] if truth is None else sides)
@@ -32,15 +53,25 @@ def paired(
 
 
 def aligned(first: Sequence[Document], second: Sequence[Document], sides: Sequence[str] = _SIDES) -> list[Document]:
-    """`second` in the order of `first`, by id. A folder that holds all of one side's documents does not count."""
+    """`second` in the order of `first`, by id. A folder that holds all of one side's documents does not count.
+
+    A side without ids is matched by its numbers from 1, or else taken in the order given.
+    """
     wanted, given = _by_id(first), _by_id(second)
     if wanted.keys().isdisjoint(given):
         wanted, given = _by_id(first, in_folder=True), _by_id(second, in_folder=True)
+    if wanted.keys().isdisjoint(given) and (_is_only_numbered(first) or _is_only_numbered(second)):
+        return [guess for _, guess in _with_same_texts(first, second, sides)]
     for own, other, names in ((wanted, given, sides), (given, wanted, sides[::-1])):
         for number, (key, document) in enumerate(own.items(), start=1):
             if key not in other:
                 raise _lacking(name_of(document, number), names)
-    return [guess for _, guess in paired(first, (given[key] for key in wanted), sides)]
+    return [guess for _, guess in _with_same_texts(first, (given[key] for key in wanted), sides)]
+
+
+def _is_only_numbered(documents: Sequence[Document]) -> bool:
+    """Readers number the documents that have no id."""
+    return all(name_of(document, number) == str(number) for number, document in enumerate(documents, start=1))
 
 
 def _by_id(documents: Sequence[Document], in_folder: bool = False) -> dict[tuple[str, int], Document]:

@@ -21,6 +21,7 @@ def files(tmp_path, monkeypatch, dialog_splits):
     write_documents([other, replace(guess, entities=[replace(e, score=0.95) for e in guess.entities])], "guess.jsonl")
     write_documents([gold], "short")
     write_dialogs(dialog_splits["dev"][:1], "dialogs.jsonl")
+    Path("plain.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in (gold.text, "asma y tus")))
     Path("groups.csv").write_text("id,group\na.txt,medical\nb,dental\n")
     Path("twice.csv").write_text("id,group\na,medical\na,dental\n")
 
@@ -45,6 +46,14 @@ def test_gold_types_fold_as_the_predictions_subtypes_show(run):
     assert {name: scores["strict"]["f1"] for name, scores in types.items()} == {"Finding": 1}
     out = run("evaluate", "fine", "--predictions", "folded.jsonl", "--fold", "Finding=Problem", "--json")[1]
     assert list(json.loads(out)["types"]) == ["Problem"]
+
+
+def test_a_gold_type_that_the_predictions_cannot_fold_is_named(run):
+    write_documents([marked("[Symptom tos] [Result anemia]")], "fine.jsonl")
+    write_documents([marked("[Symptom tos] [Symptom anemia]").fold_types({"Symptom": "Finding"})], "folded.jsonl")
+    arguments = ["evaluate", "fine.jsonl", "--predictions", "folded.jsonl"]
+    assert "never predicts Result" in run(*arguments)[2]
+    assert "never" not in run(*arguments, "--fold", "Result=Finding")[2]
 
 
 def test_a_model_ties_with_what_it_wrote_for_the_whole_corpus(run, brat_folder, model_folder):
@@ -103,6 +112,7 @@ def test_corpus_work_imports_nothing_slow(arguments, also_absent):
         ("agreement gold short", "document b is in gold but not in short"),
         ("agreement gold guess -o guess/a.html", "would overwrite or add to the input"),
         ("evaluate gold --predictions short", "document b is in gold but not in short"),
+        ("evaluate gold --predictions plain.jsonl", "document b has different texts in gold and plain.jsonl"),
         ("evaluate gold --predictions guess --model out", "either --model or --predictions"),
         ("evaluate short --predictions short --intervals", "at least 2"),
         ("evaluate dialogs.jsonl --errors", "holds dialogs"),
