@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..evaluation.tables import table_html
 from ..formats.files import replacing
 
 _STYLE = (
     "body{font-family:sans-serif;max-width:66em;margin:2em auto;padding:0 1em}img{max-width:100%}"
-    ".dataframe{border-collapse:collapse;border:0;font-size:0.9em}"
-    ".dataframe td,.dataframe th{border:0;border-bottom:1px solid #ddd;padding:3px 10px;text-align:right}"
+    ".dataframe{border-collapse:collapse;border:0;font-size:0.9em;margin-bottom:1.5em}"
+    ".dataframe td,.dataframe th{border:0;border-bottom:1px solid #ddd;padding:3px 10px}"
 )
 
 
@@ -28,6 +29,12 @@ def check_page_name(path: Path) -> Path:
 
 def save_page(parts: Iterable[Any], path: str | Path, title: str = "Entities") -> None:
     """Write documents, views, results and plots, or whatever else shows itself in a notebook, as one page."""
-    body = "".join(part._repr_html_() for part in parts)
+    body = "".join(map(_whole_html, parts))
     with replacing(check_page_name(Path(path))) as draft:
         draft.write_text(page(title, f"<h1>{escape(title)}</h1>{body}"), encoding="utf-8", errors="replace")
+
+
+def _whole_html(part: Any) -> str:
+    from polars import DataFrame
+
+    return table_html(part, amounts=part.columns) if isinstance(part, DataFrame) else part._repr_html_()

@@ -35,14 +35,14 @@ def plot_errors(analysis: ErrorAnalysis) -> "Plot":
 
 
 def plot_confusion(analysis: ErrorAnalysis) -> "Plot":
-    """Fig. 10. The diagonal is left unshaded, or it would outshine the errors."""
-    return _heatmap(analysis.confusion(), "gold", "predicted", shade_diagonal=False)
+    """Fig. 10. Only wrong labels are shaded: the diagonal and `(none)` would outshine them."""
+    return _heatmap(analysis.confusion(), "gold", "predicted", only_wrong_labels=True)
 
 
 def plot_nesting(statistics: CorpusStatistics, group: str = ALL) -> "Plot":
     """Fig. 8: how often the row's type lies in the column's."""
     _check(statistics, group)
-    return _heatmap(statistics.nesting_matrix(group), "inner", "outer", shade_diagonal=True)
+    return _heatmap(statistics.nesting_matrix(group), "inner", "outer")
 
 
 def plot_distributions(statistics: CorpusStatistics, group: str = ALL) -> "Plot":
@@ -71,11 +71,11 @@ def _check(statistics: CorpusStatistics, group: str) -> None:
     statistics.check_group(group)
 
 
-def _heatmap(table: "DataFrame", rows: str, columns: str, shade_diagonal: bool) -> "Plot":
+def _heatmap(table: "DataFrame", rows: str, columns: str, only_wrong_labels: bool = False) -> "Plot":
     names, counts = _literal(table.columns[1:]), table[:, 1:].to_numpy()
     shades: Any = counts.copy()
-    if not shade_diagonal:
-        shades.flat[:: len(names) + 1] = 0
+    if only_wrong_labels:
+        shades.flat[:: len(names) + 1] = shades[-1] = shades[:, -1] = 0
     figure = _figure(0.55 * len(names) + 2.5, 0.45 * len(names) + 2)
     axes, darkest = figure.subplots(), max(shades.max(), 1)
     axes.imshow(shades, cmap="Blues", vmin=0, vmax=darkest, aspect="auto")

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from ..conversations import Conversation
 from ..evaluation import Counts, DialogScores, EntityScores, Tabular, TaggerScores
+from ..evaluation.tables import cell_texts
 from ..records import Document, reading_order
 
 # A terminal would act on these instead of showing them.
@@ -60,8 +61,7 @@ def table_text(
     title: str, header: Sequence[str], rows: Sequence[Sequence[object]], amounts: Collection[str] = ()
 ) -> str:
     """Texts to the left, numbers to the right, and floats as percentages, but for those in the columns `amounts`."""
-    styles = [".4g" if name in amounts else ".1%" for name in header]
-    cells = [list(map(_cell, row, styles)) for row in (header, *rows)]
+    cells = cell_texts(header, (header, *rows), amounts)
     formats = [
         f"{'>' if rows and isinstance(rows[0][index], int | float) else '<'}{max(map(len, column))}"
         for index, column in enumerate(zip(*cells, strict=True))
@@ -74,10 +74,6 @@ def tables_text(result: Tabular) -> str:
     return "\n\n".join(
         table_text(title, table.columns, table.rows(), result.amounts) for title, table in result.tables().items()
     )
-
-
-def _cell(value: object, style: str) -> str:
-    return format(value, style) if isinstance(value, float) else "" if value is None else str(value)
 
 
 def scores_text(scores: EntityScores) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-from ..evaluation import analyze_errors, score_details
+from ..evaluation import analyze_errors
+from ..evaluation.detail_scores import differing_details
 from ..evaluation.error_analysis import FALSE_NEGATIVE, FALSE_POSITIVE, WRONG_LABEL, WRONG_LABEL_AND_SPAN, WRONG_SPAN
 from ..evaluation.pairing import name_of, paired
 from ..evaluation.tables import NO_FORMULAS
@@ -21,7 +22,9 @@ _MARKS = {
     WRONG_SPAN: "span",
 }
 _SECTION = "border-top:1px solid #8884;padding:0.6em 0"
-_SIDES = "display:grid;grid-template-columns:max-content minmax(0,1fr);gap:0.3em 1em;align-items:baseline"
+_SIDES = "display:grid;grid-template-columns:fit-content(10em) minmax(0,1fr);gap:0.8em"
+# The rule shows where one side's lines end and the other's begin. A side's name may be a long path.
+_SIDE = "opacity:0.65;padding:0.6em 0.6em 0 0;border-right:3px solid #8888;overflow-wrap:anywhere"
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,7 +52,11 @@ def view(
     if predicted is None:
         bodies = [document_html(document, hues=hues) for document in gold]
     else:
-        bodies = [_compared(*pair, sides, hues, only_differences) for pair in paired(gold, guesses)]
+        subtyped = all(any(e.subtype for document in side for e in document.entities) for side in (gold, guesses))
+        bodies = [
+            _compared(*pair, differing_details(*pair, subtyped), sides, hues, only_differences)
+            for pair in paired(gold, guesses)
+        ]
     sections = "".join(
         f'<section style="{_SECTION}"><b>{escape(name_of(document, number))}</b>{body}</section>'
         for number, (document, body) in enumerate(zip(gold, bodies, strict=True), start=1)
@@ -63,17 +70,20 @@ def _listed(documents: Document | Iterable[Document]) -> list[Document]:
 
 
 def _compared(
-    truth: Document, guess: Document, sides: Sequence[str], hues: dict[str, int], only_differences: bool
+    truth: Document,
+    guess: Document,
+    differing: list[str],
+    sides: Sequence[str],
+    hues: dict[str, int],
+    only_differences: bool,
 ) -> str:
     errors = analyze_errors([truth], [guess]).errors
-    details = {} if guess.entities_only else score_details([truth], [guess]).rows()
-    differing = [name for name, counts in details.items() if counts.f1 < 1]
     if only_differences and not (errors or differing):
         return ""
     marks = ({id(e.gold): _MARKS[e.kind] for e in errors}, {id(e.predicted): _MARKS[e.kind] for e in errors})
     rows = []
     for side, document, own in zip(sides, (truth, guess), marks, strict=True):
         wrong = {index: own[id(entity)] for index, entity in enumerate(document.entities) if id(entity) in own}
-        rows.append(f'<small style="opacity:0.65">{escape(side)}</small>{document_html(document, wrong, hues)}')
+        rows.append(f'<small style="{_SIDE}">{escape(side)}</small>{document_html(document, wrong, hues)}')
     note = f'<small style="color:{ERROR_COLOUR}">✗ details differ: {escape(", ".join(differing))}</small>'
     return f'<div style="{_SIDES}">{"".join(rows)}</div>{note if differing else ""}'

@@ -1,7 +1,7 @@
 """Results as Polars frames, which is imported only once one is asked for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -23,18 +23,31 @@ class Tabular(ABC):
         """What a person is shown, by title."""
 
     def _repr_html_(self) -> str:
-        import polars as pl
+        return "".join(table_html(table, self.amounts, title) for title, table in self.tables().items())
 
-        with pl.Config(
-            tbl_rows=-1,
-            tbl_cols=-1,
-            fmt_str_lengths=200,
-            float_precision=3,
-            tbl_hide_dataframe_shape=True,
-            tbl_hide_column_data_types=True,
-        ):
-            parts = [f"<h4>{escape(title)}</h4>{table._repr_html_()}" for title, table in self.tables().items()]
-        return f'<div class="{NO_FORMULAS}">{"".join(parts)}</div>'
+
+def cell_texts(header: Sequence[str], rows: Iterable[Sequence[object]], amounts: Collection[str]) -> list[list[str]]:
+    """Floats are percentages, but for those in the columns `amounts`."""
+    styles = [".4g" if name in amounts else ".1%" for name in header]
+    return [list(map(_cell, row, styles)) for row in rows]
+
+
+def _cell(value: object, style: str) -> str:
+    return format(value, style) if isinstance(value, float) else "" if value is None else str(value)
+
+
+def table_html(table: "DataFrame", amounts: Collection[str], title: str = "") -> str:
+    """Polars' own HTML leaves out rows and columns, cuts texts short and puts them in quotes."""
+    sides = ["right" if kind.is_numeric() else "left" for kind in table.dtypes]
+
+    def line(cells: Sequence[str], tag: str) -> str:
+        tagged = (f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for c, s in zip(cells, sides, strict=True))
+        return f"<tr>{''.join(tagged)}</tr>"
+
+    body = "".join(line(cells, "td") for cells in cell_texts(table.columns, table.rows(), amounts))
+    html = f'<table class="dataframe"><thead>{line(table.columns, "th")}</thead><tbody>{body}</tbody></table>'
+    heading = f"<h4>{escape(title)}</h4>" if title else ""
+    return f'<div class="{NO_FORMULAS}">{heading}{html}</div>'
 
 
 def frame(rows: Iterable[Sequence[Any]], /, **columns: type) -> "DataFrame":

@@ -64,3 +64,30 @@ def test_plots_hold_the_tables_numbers():
 def test_a_page_is_not_written_over_a_text(tmp_path):
     with pytest.raises(InputError, match=r"ends in \.html"):
         view(marked("asma")).save(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("gold", "guess", "notes"),
+    [
+        ("[Sign tos] seca", "[Result tos] seca", ["details differ: Subtypes"]),
+        ("[Sign tos seca]", "[Sign tos] seca", ["span", "span"]),
+        ("[F tos] seca", "[Sign tos] seca", []),
+    ],
+)
+def test_details_differ_only_where_both_sides_have_the_entity_and_the_kind_of_detail(gold, guess, notes):
+    documents = (marked(markup).fold_types({"Sign": "F", "Result": "F"}) for markup in (gold, guess))
+    assert re.findall("✗ ([^<]*)", view(*documents).html) == notes
+
+
+def test_a_page_has_every_row_and_whole_texts_and_reads_as_the_terminal_does(tmp_path):
+    gold = [marked(f"{'palabra ' * 9}[D caso {number}]") for number in range(40)]
+    errors = analyze_errors(gold, [Document(document.text) for document in gold])
+    save_page([errors, errors.examples()], tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert all(f"[caso {number}]" in page for number in range(40))
+    assert ">false negative<" in page and ">100.0%<" in page
+
+
+def test_the_confusion_plot_shades_wrong_labels_alone():
+    shades = plot_confusion(analyze_errors(*one_of_each_error())).axes[0].images[0].get_array()
+    assert shades[2, 1] == shades.sum() == 2

@@ -39,3 +39,4 @@ def test_a_notebook_is_stored_without_outputs(name):
 def test_a_notebook_runs_and_shows_its_results(outputs, name):
     html = "".join(output.get("data", {}).get("text/html", "") for output in outputs[name])
     assert [part for part in SHOWN[name] if part not in html] == []
+    assert "…</td>" not in html
