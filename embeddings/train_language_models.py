@@ -1,10 +1,8 @@
 """Train a forward and a backward character language model on your own text, for `flair-clinical train --flair-lm`."""
 
-import logging
 from pathlib import Path
 
-import typer
-from sources import ByLine, Sources, texts_in
+from sources import ByLine, Sources, run, texts_in
 
 from flair_clinical.embeddings import train_language_model
 from flair_clinical.formats.files import replacing
@@ -12,8 +10,6 @@ from flair_clinical.formats.files import replacing
 
 def main(sources: Sources, output: Path, hidden_size: int = 1024, epochs: int = 5, by_line: ByLine = False) -> None:
     """Write OUTPUT/forward.pt and OUTPUT/backward.pt. One that is there already is kept, so a run resumes."""
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("flair_clinical").setLevel(logging.INFO)
     texts = texts_in(sources, by_line)
     for direction in ("forward", "backward"):
         path = output / f"{direction}.pt"
@@ -26,4 +22,4 @@ def main(sources: Sources, output: Path, hidden_size: int = 1024, epochs: int = 
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import typer
-from sources import ByLine, Sources, texts_in
+from sources import ByLine, Sources, run, texts_in
 
+from flair_clinical import InputError
 from flair_clinical.embeddings import train_word_vectors
 from flair_clinical.formats import check_output
 from flair_clinical.formats.files import replacing
@@ -14,6 +14,9 @@ def main(
     sources: Sources, output: Path, size: int = 100, epochs: int = 10, min_documents: int = 5, by_line: ByLine = False
 ) -> None:
     """Write OUTPUT in word2vec's text format (.vec)."""
+    # With OUTPUT forgotten, the last source would be taken for it and overwritten.
+    if output.suffix.lower() != ".vec":
+        raise InputError(f"{output}: expected the output last, with a name that ends in .vec")
     for source in sources:
         check_output(output, source, any_format=True)
     with replacing(output) as draft:
@@ -21,4 +24,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)
