@@ -6,6 +6,16 @@ import torch
 
 def has_bfloat16() -> bool:
     """Whether the hardware computes in bfloat16; where it is emulated, it is several times slower than float32."""
-    if torch.device(flair.device).type == "cuda":
+    if _kind() == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.device(flair.device).type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    # The second is false where oneDNN has been told to keep to older instructions.
+    return _kind() == "cpu" and torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
+def mixed_precision(bfloat16: bool) -> torch.autocast:
+    """A context in which matrix products are in bfloat16, if that is wanted and the hardware has it."""
+    return torch.autocast(_kind(), torch.bfloat16, enabled=bfloat16 and has_bfloat16())
+
+
+def _kind() -> str:
+    return torch.device(flair.device).type

@@ -4,8 +4,9 @@ from .characters import CharacterBiLSTMEmbeddings
 from .domain_vectors import train_word_vectors
 from .language_model import train_language_model
 from .shapes import WordShapeEmbeddings
-from .stack import EmbeddingStack, Passage, TokenBatch, flattened, with_word_dropout
+from .stack import EmbeddingStack, flattened, with_word_dropout
 from .subwords import HashedSubwordEmbeddings
+from .token_batch import Passage, TokenBatch, Vocabulary
 from .vector_table import VectorTable
 from .vectors import WordVectors
 from .word_form import WordFormEmbeddings
@@ -17,6 +18,7 @@ __all__ = [
     "Passage",
     "TokenBatch",
     "VectorTable",
+    "Vocabulary",
     "WordFormEmbeddings",
     "WordShapeEmbeddings",
     "WordVectors",

@@ -10,9 +10,11 @@ import torch
 from flair.embeddings.base import register_embeddings
 from torch import Tensor, nn
 
-from ..layers import BiLSTM
+from ..layers import BiLSTM, batches_by_length
 from ..tokenization import abridged, fold
 from .word_form import WordFormEmbeddings
+
+_CHARACTERS_AT_ONCE = 3072
 
 
 @register_embeddings
@@ -39,13 +41,26 @@ class CharacterBiLSTMEmbeddings(WordFormEmbeddings):
 
     def forward(self, words: Sequence[str]) -> Tensor:
         spellings = [fold(word) if self.folded else abridged(unicodedata.normalize("NFC", word)) for word in words]
-        code_points = np.array(spellings, dtype=np.str_).view(np.int32).reshape(len(words), -1)
+        distinct = sorted(dict.fromkeys(spellings), key=len)
+        batches = batches_by_length(
+            [_rounded_up(len(spelling) or 1, 4) for spelling in distinct], tokens=_CHARACTERS_AT_ONCE
+        )
+        vectors = torch.cat([self._read(distinct[batch[0] : batch[-1] + 1]) for batch in batches])
+        rows = {spelling: row for row, spelling in enumerate(distinct)}
+        return vectors.index_select(0, torch.from_numpy(np.array([rows[own] for own in spellings])).to(vectors.device))
+
+    def _read(self, spellings: list[str]) -> Tensor:
+        """The longest comes last."""
+        # oneDNN compiles a kernel for each new shape, which takes ten times as long as reading a referral's words.
+        longest, count = _rounded_up(len(spellings[-1]) or 1, 4), _rounded_up(len(spellings), 64)
+        padded = [*spellings, *[""] * (count - len(spellings))]
+        code_points = np.array(padded, dtype=f"U{longest}").view(np.int32).reshape(count, longest)
         device = self.characters.weight.device
         rows = torch.from_numpy(code_points.T % self.characters.num_embeddings).to(device)
-        lengths = torch.tensor([max(len(spelling), 1) for spelling in spellings], device=device)
+        lengths = torch.tensor([len(spelling) or 1 for spelling in padded], device=device)
         forward, backward = self.lstm(self.characters(rows), lengths).chunk(2, dim=-1)
         last = (lengths - 1)[None, :, None].expand(1, -1, self.hidden_size)
-        return torch.cat([forward.gather(0, last)[0], backward[0]], dim=-1)
+        return torch.cat([forward.gather(0, last)[0], backward[0]], dim=-1)[: len(spellings)]
 
     def arguments(self) -> dict[str, Any]:
         return {
@@ -54,3 +69,7 @@ class CharacterBiLSTMEmbeddings(WordFormEmbeddings):
             "alphabet_size": self.characters.num_embeddings,
             "folded": self.folded,
         }
+
+
+def _rounded_up(number: int, step: int) -> int:
+    return -(-number // step) * step

@@ -1,12 +1,10 @@
 """Any Flair token embeddings, run over a batch to give one tensor."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import uuid4
 
 import flair
-import numpy as np
 import torch
 from flair.data import Sentence
 from flair.embeddings import StackedEmbeddings, TokenEmbeddings
@@ -15,42 +13,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..layers import batches_by_length
 from .storage import embedding_from_params, embedding_params
+from .token_batch import TokenBatch
 from .word_form import WordFormEmbeddings
 
 _SENTENCES_TUNED_AT_ONCE = 12
-
-
-class Passage(NamedTuple):
-    """The words that a model reads at once. `sentence` is called only if an embedding needs Flair's objects."""
-
-    words: Sequence[str]
-    sentence: Callable[[], Sentence]
-
-    @classmethod
-    def of(cls, sentence: Sentence, words: Sequence[str]) -> "Passage":
-        return cls(words, lambda: sentence)
-
-
-class TokenBatch:
-    """Passages that are not empty, as their distinct `words` and the place of each token among those."""
-
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        self.passages = passages
-        numbers: dict[str, int] = {}
-        places = [numbers.setdefault(word, len(numbers)) for passage in passages for word in passage.words]
-        self.words = list(numbers)
-        self.flat_places = torch.from_numpy(np.array(places, dtype=np.int64)).to(flair.device)
-        self._lengths = [len(passage.words) for passage in passages]
-        self.lengths = torch.tensor(self._lengths, device=flair.device)
-
-    @cached_property
-    def places(self) -> Tensor:
-        """(tokens, batch)."""
-        return pad_sequence(list(self.flat_places.split(self._lengths)))
-
-    @cached_property
-    def sentences(self) -> list[Sentence]:
-        return [passage.sentence() for passage in self.passages]
 
 
 def flattened(embeddings: TokenEmbeddings | Iterable[TokenEmbeddings]) -> list[TokenEmbeddings]:
@@ -104,7 +70,7 @@ class EmbeddingStack(nn.Module):
 
     def _vectors(self, batch: TokenBatch, places: Tensor, join: Callable[[list[Tensor]], Tensor]) -> list[Tensor]:
         return [
-            nn.functional.embedding(places, part(batch.words))
+            nn.functional.embedding(places, batch.vocabulary.vectors(part))
             if isinstance(part, WordFormEmbeddings)
             else join(self._in_context(part, batch.sentences, f"{self._key}-{number}"))
             for number, part in enumerate(self.parts)

@@ -6,12 +6,14 @@ from .crf import CrfBank
 from .label_attention import LabelAttention
 from .length_groups import LengthGroups, batches_by_length
 from .memory import IdenticalTokenMemory
+from .path_sums import IMPOSSIBLE
 from .pointer import SpanPointer, pointed_spans
 from .relative_attention import RelativeAttention
 from .span_vectors import PairVectors, SpanVectors, candidate_pairs, merged_states
 from .window_attention import FollowingWindowAttention
 
 __all__ = [
+    "IMPOSSIBLE",
     "BiLSTM",
     "CrfBank",
     "DilatedConvolutions",

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 # oneDNN keeps an LSTM kernel with its buffers for each of 1,024 shapes of batch: over wide embeddings, that is 10 GB.
 # PyTorch has no call for this setting, which is read when the first kernel is made.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 
 class BiLSTM(nn.Module):

@@ -9,9 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .path_sums import IMPOSSIBLE, LEAST_SCORE, PathSums, best_tags, expected_moves
+
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
-# Finite, so that a sum over impossible paths alone still has a gradient.
-_IMPOSSIBLE = -1e9
+# An entity and its probability, which is 1 unless it is a teacher's guess.
+Target = tuple[int, int, int, int, float]
 
 
 class CrfBank(nn.Module):
@@ -19,7 +21,7 @@ class CrfBank(nn.Module):
 
     An entity is a row (sequence, type, first token, token after the last). Every sequence starts from an O and is
     padded with Os, whose score is zero: so there are no start and end weights, and no step needs a mask.
-    Inside, scores are float32 and laid out (tokens, tags, chains, batch), which makes sums over tags vectorise.
+    Inside, scores are float32 and laid out (tokens, chains, tags, batch), which makes sums over tags vectorise.
     With several `types_per_chain`, those types exclude each other, and each has its own run of tags after the O.
     """
 
@@ -37,97 +39,113 @@ class CrfBank(nn.Module):
         is_open = (roles == BEGIN) | (roles == INSIDE)
         may_start = ~is_open[:, None] | (not bioes)
         allowed = torch.where(continues, is_open[:, None] & (types[:, None] == types), may_start)
-        self.register_buffer("allowed", allowed[:, :, None], persistent=False)
+        self.register_buffer("allowed", allowed, persistent=False)
         self.register_buffer("continues", continues, persistent=False)
         self.transitions = nn.Parameter(torch.zeros(self.tags, self.tags, chains))
 
-    def losses(self, emissions: Tensor, lengths: Tensor, entities: Iterable[tuple[int, int, int, int]]) -> Tensor:
-        """The negative log-likelihood (chains, batch) of `entities`, for emissions (tokens, batch, chains, tags)."""
-        scores, transitions = self._scores(emissions, lengths), self._transitions()
-        tags = self.tags_of(entities, len(scores), len(lengths)).to(scores.device)
-        log_partition = _forward_sums(scores, transitions)[-1, OUTSIDE]
-        return log_partition - _step_scores(scores, transitions, tags).sum(0)
+    def losses(self, emissions: Tensor, lengths: Tensor, entities: Iterable[Target]) -> Tensor:
+        """The negative log-likelihood (chains, batch) of `entities`, for emissions (tokens, batch, chains, tags).
 
-    def decode(self, emissions: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """The entities (n, 4) of the best sequences, and the probability (n,) of each over all sequences."""
-        scores, transitions = self._scores(emissions, lengths), self._transitions()
-        tags = _best_tags(scores, transitions)
-        in_entity, continued = tags != OUTSIDE, self.continues[tags]
-        sequence, kind, first = (in_entity & ~continued).permute(2, 1, 0).nonzero(as_tuple=True)
-        last = (in_entity[:-1] & ~continued[1:]).permute(2, 1, 0).nonzero()[:, 2]
+        Uncertain entities, which may overlap, need BIOES tags.
+        """
+        with _in_float32(emissions):
+            scores, transitions = self._scores(emissions, lengths), self._transitions()
+            sums = PathSums.of(scores, transitions)
+            gold = self.shares_of(entities, len(scores), len(lengths)).to(scores.device)
 
-        before, after = _forward_sums(scores, transitions), _backward_sums(scores, transitions)
-        path = _step_scores(scores, transitions, tags).cumsum(0)
-        within = path[last, kind, sequence] - path[first, kind, sequence]
-        exits = transitions[tags[last, kind, sequence], :, kind, 0] + after[last + 1, :, kind, sequence]
-        leaving = exits.masked_fill(self.continues, _IMPOSSIBLE).logsumexp(1)
-        entering = before[first, tags[first, kind, sequence], kind, sequence]
-        probabilities = (entering + within + leaving - before[-1, OUTSIDE, kind, sequence]).exp().clamp(max=1)
-        kind = kind * self.types_per_chain + (tags[first, kind, sequence] - 1) // self._tags_per_type
-        return torch.stack([sequence, kind, first, last + 1], dim=1), probabilities
+            def expected_score(shares: Tensor, reached: Tensor, weights: Tensor) -> Tensor:
+                moves = expected_moves(shares, reached, weights)
+                return (shares * scores).sum((0, 2)) + (moves * transitions[..., None]).sum((1, 2))
 
-    def tags_of(self, entities: Iterable[tuple[int, int, int, int]], tokens: int, sequences: int) -> Tensor:
-        """Return (tokens, chains, sequences)."""
-        tags = np.full((tokens, self.chains, sequences), OUTSIDE, dtype=np.int64)
-        for sequence, kind, first, stop in entities:
+            # The log-sum's gradient is that of the expected score, which spares autograd a step for every token.
+            own = expected_score(sums.marginals(), sums.reached, transitions.detach().exp())
+            return sums.total + (own - own.detach()) - expected_score(gold, gold, self.allowed[None].float())
+
+    def decode(self, emissions: Tensor, lengths: Tensor, threshold: float = 0.0) -> tuple[Tensor, Tensor]:
+        """Entities (n, 4), and the probability (n,) of each over all sequences.
+
+        They are those of the best sequences; or all that reach a `threshold`, and then, below a half, they may overlap.
+        """
+        with _in_float32(emissions):
+            scores, transitions = self._scores(emissions, lengths), self._transitions()
+            sums = PathSums.of(scores, transitions)
+            entities = self._candidates(sums, threshold) if threshold else self._best(scores, transitions)
+            probabilities = self._probabilities(entities, sums, transitions)
+        is_kept = probabilities >= threshold
+        return entities[is_kept], probabilities[is_kept]
+
+    def shares_of(self, entities: Iterable[Target], tokens: int, sequences: int) -> Tensor:
+        """Each tag's probability, as (tokens, chains, tags, sequences)."""
+        shares = np.zeros((tokens, self.chains, self.tags, sequences), dtype=np.float32)
+        for sequence, kind, first, stop, probability in entities:
             chain, own = divmod(kind, self.types_per_chain)
-            shift = own * self._tags_per_type
-            tags[first:stop, chain, sequence] = shift + INSIDE
-            tags[first, chain, sequence] = shift + BEGIN
-            if self.bioes:
-                tags[stop - 1, chain, sequence] = shift + (SINGLE if stop - first == 1 else END)
-        return torch.from_numpy(tags)
+            tags = shares[:, chain, own * self._tags_per_type :, sequence]
+            if self.bioes and stop - first == 1:
+                tags[first, SINGLE] += probability
+            else:
+                tags[first, BEGIN] += probability
+                tags[first + 1 : stop - self.bioes, INSIDE] += probability
+                if self.bioes:
+                    tags[stop - 1, END] += probability
+        shares[:, :, OUTSIDE] = (1 - shares.sum(2)).clip(min=0)
+        return torch.from_numpy(shares)
+
+    def _best(self, scores: Tensor, transitions: Tensor) -> Tensor:
+        tags = best_tags(scores, transitions)
+        in_entity, continued = tags != OUTSIDE, self.continues[tags]
+        sequence, chain, first = (in_entity & ~continued).permute(2, 1, 0).nonzero(as_tuple=True)
+        last = (in_entity[:-1] & ~continued[1:]).permute(2, 1, 0).nonzero()[:, 2]
+        kind = chain * self.types_per_chain + (tags[first, chain, sequence] - 1) // self._tags_per_type
+        return torch.stack([sequence, kind, first, last + 1], dim=1)
+
+    def _candidates(self, sums: PathSums, threshold: float) -> Tensor:
+        """Each likely first token with each likely last one after it: no entity is likelier than its ends."""
+        roles = sums.marginals()[:, :, 1:].unflatten(2, (self.types_per_chain, -1)).flatten(1, 2)
+        begin, inside, *bioes = roles.permute(2, 3, 1, 0)
+        opens, closes = (begin + bioes[1], bioes[0] + bioes[1]) if bioes else (begin, begin + inside)
+        firsts, lasts = ((shares >= threshold).flatten().nonzero()[:, 0] for shares in (opens, closes))
+        _, kinds, tokens = begin.shape
+        nearest = torch.searchsorted(lasts, firsts)
+        counts = torch.searchsorted(lasts, (firsts // tokens + 1) * tokens) - nearest
+        owner = torch.repeat_interleave(counts)
+        first = firsts[owner]
+        last = lasts[torch.arange(len(owner), device=owner.device) + (nearest - counts.cumsum(0) + counts)[owner]]
+        line = first // tokens
+        return torch.stack([line // kinds, line % kinds, first % tokens, last % tokens + 1], dim=1)
+
+    def _probabilities(self, entities: Tensor, sums: PathSums, transitions: Tensor) -> Tensor:
+        sequence, kind, first, stop = entities.unbind(1)
+        chain, shift = kind // self.types_per_chain, kind % self.types_per_chain * self._tags_per_type
+        size, last, inside = stop - first, stop - 1, shift + INSIDE
+        opening = shift + torch.where(size == 1, SINGLE if self.bioes else BEGIN, BEGIN)
+        closing = torch.where(size == 1, opening, shift + (END if self.bioes else INSIDE))
+        running = sums.scores.clamp(min=LEAST_SCORE).cumsum(0)
+        middle = running[last - 1, chain, inside, sequence] - running[first, chain, inside, sequence]
+        middle += transitions[chain, opening, inside] + transitions[chain, inside, closing]
+        middle += (size - 3) * transitions[chain, inside, inside]
+        within = torch.where(size > 2, middle, transitions[chain, opening, closing])
+        within = torch.where(size > 1, within + sums.scores[last, chain, closing, sequence], 0)
+        exits = transitions[chain, closing] + sums.after[stop, chain, :, sequence]
+        leaving = exits.masked_fill(self.continues, IMPOSSIBLE).logsumexp(1)
+        entering = sums.before[first, chain, opening, sequence]
+        return (entering + within + leaving - sums.total[chain, sequence]).exp().clamp(max=1)
 
     def _transitions(self) -> Tensor:
-        """(from tag, to tag, chains, 1), with O to O at zero."""
+        """(chains, from tag, to tag), with O to O at zero."""
         relative = self.transitions - self.transitions[OUTSIDE, OUTSIDE]
-        return relative.masked_fill(~self.allowed, _IMPOSSIBLE)[..., None]
+        return relative.permute(2, 0, 1).masked_fill(~self.allowed, IMPOSSIBLE)
 
     def _scores(self, emissions: Tensor, lengths: Tensor) -> Tensor:
         """Emissions with one more step, so that the longest sequence ends in padding too."""
-        scores = emissions.float().permute(0, 3, 2, 1)
+        scores = emissions.permute(0, 2, 3, 1)
+        scores = torch.cat([scores, scores[:1]]).float().contiguous()
         # A shift changes no probability, and keeps long sums small enough for float32.
-        scores = scores - scores.detach().amax(1, keepdim=True)
-        scores = torch.cat([scores, scores[:1]])
+        scores = scores - scores.detach().amax(2, keepdim=True)
         is_token = torch.arange(len(scores), device=scores.device)[:, None] < lengths
-        padding = scores.new_full((self.tags, 1, 1), _IMPOSSIBLE)
+        padding = scores.new_full((self.tags, 1), IMPOSSIBLE)
         padding[OUTSIDE] = 0
-        return torch.where(is_token[:, None, None], scores, padding).contiguous()
+        return torch.where(is_token[:, None, None], scores, padding)
 
 
-def _forward_sums(scores: Tensor, transitions: Tensor) -> Tensor:
-    """For each step and tag, the log-sum of all paths that end there."""
-    first, *rest = scores.unbind()
-    sums = [transitions[OUTSIDE] + first]
-    for step in rest:
-        sums.append((sums[-1][:, None] + transitions).logsumexp(0) + step)
-    return torch.stack(sums)
-
-
-def _backward_sums(scores: Tensor, transitions: Tensor) -> Tensor:
-    """For each step and tag, the log-sum of all paths that start there."""
-    return _forward_sums(scores.flip(0), transitions.transpose(0, 1)).flip(0)
-
-
-def _step_scores(scores: Tensor, transitions: Tensor, tags: Tensor) -> Tensor:
-    """What each step of the paths `tags` (tokens, chains, batch) adds to their score."""
-    previous = torch.cat([torch.full_like(tags[:1], OUTSIDE), tags[:-1]])
-    kinds = torch.arange(tags.shape[1], device=tags.device)[:, None]
-    # Unlike indexing, `index_select` adds up its gradient in a fixed order, so that a seed repeats.
-    moves = ((previous * len(transitions) + tags) * len(kinds) + kinds).flatten()
-    return scores.gather(1, tags[:, None])[:, 0] + transitions.flatten().index_select(0, moves).view(tags.shape)
-
-
-def _best_tags(scores: Tensor, transitions: Tensor) -> Tensor:
-    """Viterbi's algorithm; the result is (tokens, chains, batch)."""
-    first, *rest = scores.unbind()
-    best = [transitions[OUTSIDE] + first]
-    for step in rest:
-        best.append((best[-1][:, None] + transitions).amax(0) + step)
-    # Finding only the one predecessor that is needed is cheaper than keeping one for every tag on the way forward.
-    into = transitions.expand(-1, -1, -1, scores.shape[-1])
-    tags = [torch.full_like(first[0], OUTSIDE, dtype=torch.long)]
-    for reached in reversed(best[:-1]):
-        moves = into.gather(1, tags[-1].expand(len(into), 1, -1, -1))[:, 0]
-        tags.append((reached + moves).max(0).indices)
-    return torch.stack(tags[::-1])
+def _in_float32(tensor: Tensor) -> torch.autocast:
+    return torch.autocast(tensor.device.type, enabled=False)

@@ -10,7 +10,7 @@ from ..datasets import Coverage
 from ..embeddings import EmbeddingStack, TokenBatch, with_word_dropout
 from ..errors import Losses
 from ..layers import BiLSTM, CrfBank
-from ..tokenization import TokenSpan, one_layer_per_type
+from ..tokenization import TokenSpan, one_layer_per_type, without_rivals
 from .config import TaggerConfig
 from .detail_head import DetailHead, learnable_details
 
@@ -54,8 +54,12 @@ class Branch(nn.Module, ABC):
         """The summed loss for each row's entities; those that this kind of branch cannot hold are counted."""
 
     @abstractmethod
-    def entities(self, states: Tensor, lengths: Tensor) -> list[tuple[int, TokenSpan]]:
-        """Each entity with its row of the batch."""
+    def entities(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
+        """Each row's entities that score `threshold` or more. They may be rival readings of the same words."""
+
+    def compatible(self, spans: list[TokenSpan]) -> list[TokenSpan]:
+        """Those of a row's entities that make one reading."""
+        return spans
 
     def forward(self, batch: TokenBatch, frozen: list[Tensor]) -> Tensor:
         """Map a batch and its frozen vectors, each (tokens, batch, size), to states (tokens, batch, 2 * hidden)."""
@@ -64,16 +68,20 @@ class Branch(nn.Module, ABC):
 
     def _losses(self, states: Tensor, lengths: Tensor, gold: Sequence[Sequence[TokenSpan]]) -> Tensor:
         """Return (CRFs, batch)."""
-        entities = [(row, self.kinds[span.type], span.first, span.stop) for row, own in enumerate(gold) for span in own]
+        entities = [
+            (row, self.kinds[span.type], span.first, span.stop, span.score)
+            for row, own in enumerate(gold)
+            for span in own
+        ]
         return self.crf.losses(self._emissions(states), lengths, entities)
 
-    def _decode(self, states: Tensor, lengths: Tensor) -> list[tuple[int, TokenSpan]]:
-        entities, scores = self.crf.decode(self._emissions(states), lengths)
+    def _decode(self, states: Tensor, lengths: Tensor, threshold: float = 0.0) -> list[list[TokenSpan]]:
+        entities, scores = self.crf.decode(self._emissions(states), lengths, threshold)
         rounded = scores.double().round(decimals=4).tolist()
-        return [
-            (row, TokenSpan(first, stop, self.types[kind], score))
-            for row, kind, first, stop, score in zip(*entities.T.tolist(), rounded, strict=True)
-        ]
+        found: list[list[TokenSpan]] = [[] for _ in range(len(lengths))]
+        for row, kind, first, stop, score in zip(*entities.T.tolist(), rounded, strict=True):
+            found[row].append(TokenSpan(first, stop, self.types[kind], score))
+        return found
 
     def _emissions(self, states: Tensor) -> Tensor:
         return self.output(states).unflatten(-1, (self.crf.chains, self.crf.tags))
@@ -94,8 +102,15 @@ class TypesBranch(Branch):
         unlearned: Losses,
     ) -> Tensor:
         flat = [one_layer_per_type((span for span in spans if span.type in self.kinds), unlearned) for spans in gold]
+        flat = [
+            [*spans, *(span for span in coverage.guesses if span.type in self.kinds)]
+            for spans, coverage in zip(flat, coverages, strict=True)
+        ]
         is_annotated = torch.tensor([[coverage.has_type(name) for coverage in coverages] for name in self.types])
         return (self._losses(states, lengths, flat) * is_annotated.to(states.device)).sum()
 
-    def entities(self, states: Tensor, lengths: Tensor) -> list[tuple[int, TokenSpan]]:
-        return self._decode(states, lengths)
+    def entities(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
+        return self._decode(states, lengths, threshold)
+
+    def compatible(self, spans: list[TokenSpan]) -> list[TokenSpan]:
+        return without_rivals(spans)

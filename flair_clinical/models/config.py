@@ -18,8 +18,9 @@ class TaggerMode(str, Enum):
 @dataclass(frozen=True)
 class TaggerConfig:
     """`word_dropout` hides a token from one embedding at a time, and `recase` is the share of training sentences that
-    are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring. An entity
-    that scores below `threshold` is dropped. `scheme` has the subtypes, attributes and relations to find.
+    are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring. With a
+    `threshold`, the entities are those that score at least that, and without one, those of the best tag sequences.
+    `scheme` has the subtypes, attributes and relations to find. With `bfloat16`, prediction uses it if the hardware can.
     """
 
     mode: str = "shared"
@@ -33,6 +34,7 @@ class TaggerConfig:
     label_type: str = "ner"
     parent_types: Mapping[str, str] = field(default_factory=dict)
     scheme: Scheme = field(default_factory=Scheme)
+    bfloat16: bool = True
 
     def __post_init__(self) -> None:
         if self.mode not in list(TaggerMode):

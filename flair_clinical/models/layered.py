@@ -58,21 +58,19 @@ class LayeredBranch(Branch):
                 break
         return torch.stack(losses).sum()
 
-    def entities(self, states: Tensor, lengths: Tensor) -> list[tuple[int, TokenSpan]]:
+    def entities(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
         """An entity's score is its probability at its level, given the levels below."""
-        level, found = _Level(states, lengths), {}
+        level = _Level(states, lengths)
+        found: list[dict[object, TokenSpan]] = [{} for _ in level.edges]
         for _ in range(_MOST_LEVELS):
-            rows = list(level.edges)
-            new: dict[int, list[TokenSpan]] = {row: [] for row in rows}
-            for index, span in self._decode(level.states, level.lengths):
-                row, edges = rows[index], level.edges[rows[index]]
-                span = span._replace(first=edges[span.first], stop=edges[span.stop])
-                if (row, span[:3]) not in found:
-                    found[row, span[:3]] = row, span
-                    new[row].append(span)
+            new = {}
+            for (row, edges), spans in zip(level.edges.items(), self._decode(level.states, level.lengths), strict=True):
+                in_tokens = (span._replace(first=edges[span.first], stop=edges[span.stop]) for span in spans)
+                new[row] = [span for span in in_tokens if span[:3] not in found[row]]
+                found[row] |= {span[:3]: span for span in new[row]}
             if not level.rise(new, self.encoder):
                 break
-        return list(found.values())
+        return [[span for span in own.values() if span.score >= threshold] for own in found]
 
 
 class _Level:

@@ -32,7 +32,7 @@ from ..tokenization import (
 from .base import ClinicalModel
 from .branch import Branch
 from .config import TaggerConfig, TaggerMode
-from .reading import Reading, find_spans
+from .reading import Reader, Reading
 
 # Enough texts to fill batches of like length, and few enough to keep their tokens in memory.
 _TEXTS_AT_ONCE = 4096
@@ -144,6 +144,11 @@ class NestedTagger(ClinicalModel[Sentence]):
         readings = [Reading(*text_and_tokens(sentence), sentence) for sentence in sentences]
         return self._find_spans(readings, most_passages, storage)
 
+    def guesses(self, readings: Sequence[Reading], threshold: float) -> list[list[TokenSpan]]:
+        """Every entity that is at least this likely, rival readings included: what an ensemble or a student needs."""
+        with self._predicting():
+            return Reader(self.frozen_embeddings, self.branches, self.config).guess(readings, threshold)
+
     def gold_spans(self, sentence: Sentence, label_type: str | None = None) -> list[TokenSpan]:
         return [
             span.folded(self.config.parent_types) for span in labelled_spans(sentence, label_type or self.label_type)
@@ -181,7 +186,8 @@ class NestedTagger(ClinicalModel[Sentence]):
         self, readings: Sequence[Reading], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> list[list[TokenSpan]]:
         with self._predicting():
-            return find_spans(readings, self.frozen_embeddings, self.branches, self.config, most_passages, storage)
+            reader = Reader(self.frozen_embeddings, self.branches, self.config, most_passages, storage)
+            return reader.find(readings)
 
     def _label_as_learned(self, point: Sentence, gold_label_type: str, name: str) -> None:
         for span in self.gold_spans(point, gold_label_type):
@@ -217,7 +223,9 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> Any:
-        config = TaggerConfig(**{**state["config"], "scheme": Scheme.from_params(state["config"]["scheme"])})
+        # Format version 1 had no such setting, and predicted in float32.
+        settings = {"bfloat16": False, **state["config"], "scheme": Scheme.from_params(state["config"]["scheme"])}
+        config = TaggerConfig(**settings)
         return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
 
 

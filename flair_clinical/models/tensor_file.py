@@ -14,7 +14,7 @@ from torch import Tensor
 from ..errors import InputError
 from ..formats.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER_KEY = "flair_clinical"
 
 

@@ -10,7 +10,7 @@ from .alignment import (
     spans_by_window,
 )
 from .dialogs import DialogTokens, Mention, dialog_tokens
-from .spans import ATTRIBUTE, LAYERS, RELATION, SUBTYPE, Detail, TokenSpan, outer_first, relations_among
+from .spans import ATTRIBUTE, LAYERS, RELATION, SUBTYPE, Detail, TokenSpan, outer_first, relations_among, without_rivals
 from .tokenizer import Tokenizer, load_spacy
 from .windows import MAX_WINDOW_TOKENS, cut_windows
 from .words import abridged, fold, frequent_words, unaccented
@@ -42,4 +42,5 @@ __all__ = [
     "relations_among",
     "spans_by_window",
     "unaccented",
+    "without_rivals",
 ]

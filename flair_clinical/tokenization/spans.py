@@ -43,7 +43,7 @@ class TokenSpan(NamedTuple):
         return TokenSpan(self.first + distance, self.stop + distance, self.type, self.score, details)
 
     def with_details(self, *details: Detail) -> "TokenSpan":
-        return self._replace(details=(*self.details, *details))
+        return TokenSpan(*self[:4], self.details + details)
 
     def folded(self, parents: Mapping[str, str]) -> "TokenSpan":
         """As `Document.fold_types` does."""
@@ -64,6 +64,18 @@ class TokenSpan(NamedTuple):
 
 def outer_first(span: TokenSpan) -> tuple[int, int, str]:
     return span.first, -span.stop, span.type
+
+
+def without_rivals(spans: list[TokenSpan]) -> list[TokenSpan]:
+    """Where spans of one type overlap, keep the likeliest."""
+    # The probabilities of rivals add up to 1 at most.
+    if all(span.score > 0.5 for span in spans):
+        return spans
+    kept: list[TokenSpan] = []
+    for span in sorted(spans, key=lambda span: -span.score):
+        if not any(span.type == other.type and span.first < other.stop and other.first < span.stop for other in kept):
+            kept.append(span)
+    return kept
 
 
 def relations_among(spans: Sequence[TokenSpan | None]) -> list[Relation]:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 _RUN = regex.compile(r"\p{L}+|\p{Nd}+|.")
+# Most chunks are one word or number, with punctuation around it at most.
+_ONE_RUN = regex.compile(r"\p{P}*(\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Nd}+)\p{P}*")
 _MARKS = regex.compile(r"\p{M}*")
 # A capital after small letters starts a word. Where small letters follow capitals, the last capital goes with them if
 # it cannot end the first word ("PMCFA|Se", "FICADA|Incontinencia"), and stays otherwise ("CRÓNICA|amigdalitis").
@@ -91,7 +93,7 @@ class Tokenizer:
         """The pipeline's name and its rules, so that a saved model does not need the pipeline."""
         from spacy.tokenizer import Tokenizer as RuleTokenizer
 
-        tokenizer = self._nlp.tokenizer
+        tokenizer = self._spacy
         if isinstance(tokenizer, RuleTokenizer):
             return {"pipeline": Path(self.pipeline).name, "rules": tokenizer.to_bytes(exclude=["vocab"])}
         return {"pipeline": self.pipeline, "rules": None}
@@ -109,14 +111,25 @@ class Tokenizer:
         return f"Tokenizer({self.pipeline!r})"
 
     @cached_property
-    def _nlp(self) -> "Language":
+    def _spacy(self) -> Any:
         if self._stored_rules is None:
-            return load_spacy(self.pipeline)
-        nlp: Any = load_spacy("xx")
-        nlp.tokenizer.from_bytes(self._stored_rules, exclude=["vocab"])
-        return nlp
+            return load_spacy(self.pipeline).tokenizer
+        from spacy.tokenizer import Tokenizer as RuleTokenizer
+        from spacy.vocab import Vocab
+
+        # A bare vocabulary works out no features of words, which take longer than the cutting does.
+        return RuleTokenizer(Vocab()).from_bytes(self._stored_rules, exclude=["vocab"])
+
+    @cached_property
+    def _cut_runs(self) -> set[str] | None:
+        """The only lone words that spaCy's rules may cut: those in its special cases. None if it has no rules."""
+        cases = getattr(self._spacy, "rules", None)
+        return None if cases is None else {run for case in cases if len(cases[case]) > 1 for run in _RUN.findall(case)}
 
     def _cut_chunk(self, chunk: str) -> tuple[Offsets, ...]:
+        if (plain := _ONE_RUN.fullmatch(chunk)) and self._cut_runs is not None and plain[1] not in self._cut_runs:
+            start, end = plain.span(1)
+            return tuple(pairwise((*range(start + 1), *range(end, len(chunk) + 1))))
         if not UNSEEN.search(chunk):
             return tuple(pairwise(self._boundaries(chunk)))
         seen = [index for index, character in enumerate(chunk) if not UNSEEN.match(character)]
@@ -127,6 +140,6 @@ class Tokenizer:
         cuts = {len(chunk), *(match.start() for rule in (_RUN, _GLUED) for match in rule.finditer(chunk))}
         if len(chunk) <= _LONGEST_SPACY_CHUNK:
             # Outside a memory zone, spaCy keeps every string that it has seen.
-            with self._lock, self._nlp.memory_zone():
-                cuts.update(token.idx for token in self._nlp.tokenizer(chunk))
+            with self._lock, self._spacy.vocab.memory_zone():
+                cuts.update(token.idx for token in self._spacy(chunk))
         return sorted(cuts)

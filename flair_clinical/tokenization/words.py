@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import regex
 
@@ -20,6 +21,7 @@ def abridged(word: str) -> str:
     return word if len(word) <= 32 else word[:16] + word[-16:]
 
 
+@lru_cache(maxsize=100_000)
 def fold(word: str) -> str:
     """Drop case, accents and invisible characters, and write every digit as 0, so that no number is remembered."""
     plain = abridged(unaccented(word).lower())

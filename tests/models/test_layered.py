@@ -76,7 +76,7 @@ def test_types_in_one_chain_exclude_each_other_and_their_probabilities_add_up(bi
     emissions = torch.randn(2, 1, 1, crf.tags) + torch.arange(crf.tags)
     singles = [[[], [(0, 0, step, step + 1)], [(0, 1, step, step + 1)]] for step in range(2)]
     every = [[(0, 0, 0, 2)], [(0, 1, 0, 2)], *(left + right for left in singles[0] for right in singles[1])]
-    probabilities = [(-crf.losses(emissions, length, entities)).exp().item() for entities in every]
+    probabilities = [(-crf.losses(emissions, length, [(*entity, 1.0) for entity in own])).exp().item() for own in every]
     assert sum(probabilities) == pytest.approx(1)
     entities, scores = crf.decode(emissions, length)
     assert list(map(tuple, entities.tolist())) == every[probabilities.index(max(probabilities))] != []

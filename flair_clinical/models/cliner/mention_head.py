@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from ...conversations import STATES
-from ...layers import CrfBank, LengthGroups, RelativeAttention
+from ...layers import IMPOSSIBLE, CrfBank, LengthGroups, RelativeAttention
 from ...tokenization import Mention
 from .batch import DialogBatch, Found
 from .config import DialogConfig
@@ -54,13 +54,13 @@ class MentionHead(nn.Module):
         states = encoder(batch)
         mentions = [mention for dialog in batch.dialogs for mention in dialog.mentions]
         spans = _spans_of(batch, [dialog.mentions for dialog in batch.dialogs])
-        rows = ((0, 0, first, stop) for first, stop in zip(spans.firsts.tolist(), spans.stops.tolist(), strict=True))
-        tags = self.crf.tags_of(rows, len(states), 1).flatten().to(states.device)
-        loss = cross_entropy(self.tags(states), tags, reduction="sum")
+        edges = zip(spans.firsts.tolist(), spans.stops.tolist(), strict=True)
+        tags = self.crf.shares_of(((0, 0, first, stop, 1.0) for first, stop in edges), len(states), 1)
+        loss = cross_entropy(self.tags(states), tags.flatten(1).to(states.device), reduction="sum")
         if not mentions:
             return loss
-        items = tags.new_tensor([self.items.index(mention.item) for mention in mentions])
-        gold_states = tags.new_tensor([STATES.index(mention.state) for mention in mentions])
+        items = spans.firsts.new_tensor([self.items.index(mention.item) for mention in mentions])
+        gold_states = spans.firsts.new_tensor([STATES.index(mention.state) for mention in mentions])
         features = _features(states, spans)
         loss = loss + cross_entropy(self.item(features), items, reduction="sum")
         # Asking for the state after every step makes each step learn to read it.
@@ -96,7 +96,7 @@ class MentionHead(nn.Module):
     def _find_spans(self, batch: DialogBatch, states: Tensor) -> tuple[_Spans, Tensor]:
         emissions = self.tags(states).log_softmax(-1)
         # No mention includes a speaker's mark, so none runs from one turn into the next.
-        emissions[:, 1:].masked_fill_(batch.is_mark[:, None], -1e4)
+        emissions[:, 1:].masked_fill_(batch.is_mark[:, None], IMPOSSIBLE)
         parts, scores = [], []
         for group in LengthGroups(batch.piece_lengths, states.device, spread=3):
             entities, probabilities = self.crf.decode(group.pad(emissions)[:, :, None], group.lengths)
