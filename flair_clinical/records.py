@@ -75,7 +75,8 @@ class Document:
             replace(entity, type=parents[entity.type], subtype=entity.type) if entity.type in parents else entity
             for entity in self.entities
         ]
-        return replace(self, entities=entities)
+        types = self.annotated_types and tuple(dict.fromkeys(parents.get(name, name) for name in self.annotated_types))
+        return replace(self, entities=entities, annotated_types=types)
 
     def _repr_html_(self) -> str:
         # Notebooks look for this method on the record itself: the one import that points down the layout.

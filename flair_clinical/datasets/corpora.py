@@ -75,10 +75,7 @@ class DocumentCorpus(Corpus[Sentence]):
         )
         sentences = []
         for document, windows in zip(documents, windows_by_document, strict=True):
-            types = document.annotated_types and {
-                self.parent_types.get(name, name) for name in document.annotated_types
-            }
-            coverage = Coverage(() if document.entities_only else questions, types)
+            coverage = Coverage(() if document.entities_only else questions, document.annotated_types)
             own = [make_sentence(document.text, tokens, spans, self.label_type, coverage) for tokens, spans in windows]
             # Transformers that read context then stay within the document.
             Sentence.set_context_for_sentences(own)

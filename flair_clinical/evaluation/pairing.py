@@ -26,9 +26,7 @@ def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[
 def _comparable(document: Document, other: Document) -> Document:
     if not other.annotated_types:
         return document
-    # `annotated_types` may name types as they were before folding.
-    known = {*other.annotated_types, *(entity.type for entity in other.entities)}
-    kept = {n: entity for n, entity in enumerate(document.entities) if entity.type in known or entity.subtype in known}
+    kept = {n: entity for n, entity in enumerate(document.entities) if entity.type in other.annotated_types}
     moved = {old: new for new, old in enumerate(kept)}
     relations = [
         replace(relation, head=moved[relation.head], tail=moved[relation.tail])

@@ -20,7 +20,8 @@ def test_types_that_were_not_looked_for_are_not_wrong():
 
 
 def test_a_type_that_was_looked_for_counts_once_folded():
-    gold = replace(marked("tos"), annotated_types=("Sign",))
+    gold = replace(marked("tos"), annotated_types=("Sign", "F", "D")).fold_types({"Sign": "F"})
+    assert gold.annotated_types == ("F", "D")
     assert score_predictions([gold], [marked("[Sign tos]").fold_types({"Sign": "F"})]).strict == Counts(predicted=1)
 
 
