@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from .limits import check_dialog_size
 from .records import Document, Entity
 from .speakers import role_of
 
@@ -53,6 +54,9 @@ class Conversation:
     stated_record: list[RecordEntry] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        check_dialog_size([turn.text for turn in self.turns], None if self.id is None else f"dialog {self.id}")
+
     def findings(self) -> Iterator[RecordEntry]:
         """Every mention or window label, in order."""
         for index, turn in enumerate(self.turns):
@@ -86,14 +90,14 @@ class Conversation:
 
     def as_document(self) -> Document:
         """A transcript with a line for each turn, and each mention's state as its `State` attribute."""
-        document = Document("", id=self.id, metadata=self.metadata)
+        lines, entities, start = [], [], 0
         for turn in self.turns:
-            shift = len(document.text) + len(turn.speaker) + 2
-            document.text += f"{turn.speaker}: {turn.text}\n"
             for entity in turn.entities:
-                attributes = (f"State={entity.state}", *entity.attributes)
-                document.entities.append(replace(entity.shifted(shift), attributes=attributes, state=None))
-        return document
+                moved = entity.shifted(start + len(turn.speaker) + 2)
+                entities.append(replace(moved, attributes=(f"State={entity.state}", *entity.attributes), state=None))
+            lines.append(f"{turn.speaker}: {turn.text}\n")
+            start += len(lines[-1])
+        return Document("".join(lines), entities, id=self.id, metadata=self.metadata)
 
     def _repr_html_(self) -> str:
         from .display.dialog_html import conversation_html
