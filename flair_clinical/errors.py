@@ -2,8 +2,12 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
 
 log = logging.getLogger("flair_clinical")
+_Record = TypeVar("_Record")
 
 
 class InputError(ValueError):
@@ -22,3 +26,21 @@ class Losses(Counter[str]):
         for kind, count in self.most_common():
             log.warning("%s: %s: %d", subject, kind, count)
         return self
+
+
+@contextmanager
+def until_failure(records: Iterable[_Record], kind: type[BaseException] = InputError) -> Iterator[Iterator[_Record]]:
+    """A failure of `records` looks like their end, so the block finishes those before it. Then it is raised."""
+    failures: list[BaseException] = []
+
+    def guarded() -> Iterator[_Record]:
+        try:
+            yield from records
+        except GeneratorExit:
+            raise
+        except kind as failure:
+            failures.append(failure)
+
+    yield guarded()
+    if failures:
+        raise failures[0]

@@ -1,8 +1,17 @@
 """Files to records and back. A file's format follows from its extension."""
 
 from .conll import ConllLayout, ConllOptions
-from .dialog_dispatch import holds_dialogs, read_dialog_splits, read_dialogs, write_dialogs
-from .dispatch import check_output, check_place, is_table, output_format, read_documents, read_splits, write_documents
+from .dialog_dispatch import holds_dialogs, read_dialog_splits, read_dialogs, stream_dialogs, write_dialogs
+from .dispatch import (
+    check_output,
+    check_place,
+    is_table,
+    output_format,
+    read_documents,
+    read_splits,
+    stream_documents,
+    write_documents,
+)
 from .splits import Split, check_split_names, split_to_score
 from .transcripts import parse_transcript
 
@@ -22,6 +31,8 @@ __all__ = [
     "read_documents",
     "read_splits",
     "split_to_score",
+    "stream_dialogs",
+    "stream_documents",
     "write_dialogs",
     "write_documents",
 ]

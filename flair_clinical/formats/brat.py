@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from ..errors import InputError, Losses
+from ..limits import MAX_ANNOTATED_CHARACTERS, MAX_TEXT_CHARACTERS
 from ..records import Document, Entity, Relation
 from .brat_configuration import Configuration, brat_name
 from .brat_offsets import Quotation, locate
@@ -22,7 +23,7 @@ _UNSAFE_IN_FILE_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]|(?<![^/])[./]|/$')
 
 
 def read_brat(text_path: Path, annotation_path: Path | None, document_id: str, losses: Losses) -> Document:
-    document = Document(read_text(text_path), id=document_id)
+    document = Document(read_text(text_path, MAX_TEXT_CHARACTERS), id=document_id)
     if annotation_path is None:
         return document
     lines = list(_annotation_lines(annotation_path))
@@ -63,17 +64,18 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         # A reader drops one byte order mark, so a text that starts with that character needs another before it.
         encoding = "utf-8-sig" if document.text.startswith("\ufeff") else "utf-8"
-        (folder / f"{name}.txt").write_bytes(document.text.encode(encoding))
-        (folder / f"{name}.ann").write_bytes("".join(f"{line}\n" for line in _lines_of(document)).encode())
+        (folder / f"{name}.txt").write_bytes(document.text.encode(encoding, "replace"))
+        lines = "".join(f"{line}\n" for line in _lines_of(document, losses))
+        (folder / f"{name}.ann").write_bytes(lines.encode(errors="replace"))
         configuration.add(document)
-    (folder / "annotation.conf").write_bytes(configuration.text().encode())
+    (folder / "annotation.conf").write_bytes(configuration.text().encode(errors="replace"))
 
 
 def _annotation_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Yield each annotation with its place. A quoted text or a note may run on over several lines."""
     place = ""
     lines: list[str] = []
-    text = read_text(path)
+    text = read_text(path, MAX_ANNOTATED_CHARACTERS)
     for number, line in enumerate(re.split(r"\r*\n" if "\n" in text else "\r", text), start=1):
         line = line.lstrip() if "\t" in line and _ANNOTATION.match(line.lstrip()) else line
         runs_on = bool(lines) and lines[0][0] in "T#"
@@ -117,7 +119,7 @@ def _read_entities(text: str, lines: list[tuple[str, str]], losses: Losses) -> d
     return entities
 
 
-def _lines_of(document: Document) -> Iterator[str]:
+def _lines_of(document: Document, losses: Losses) -> Iterator[str]:
     taken = {name for line in document.other_annotations for name in line.split()[:1]}
     entity_ids = _ids("T", [entity.id for entity in document.entities], taken)
     attribute_ids, note_ids = _fresh_ids("A", taken), _fresh_ids("#", taken)
@@ -133,8 +135,11 @@ def _lines_of(document: Document) -> Iterator[str]:
     relation_ids = _ids("R", [relation.id for relation in document.relations], taken)
     for name, relation in zip(relation_ids, document.relations, strict=True):
         head, tail = entity_ids[relation.head], entity_ids[relation.tail]
-        yield f"{name}\t{brat_name(relation.type)} {relation.roles[0]}:{head} {relation.roles[1]}:{tail}\t"
-    yield from document.other_annotations
+        head_role, tail_role = map(brat_name, relation.roles)
+        yield f"{name}\t{brat_name(relation.type)} {head_role}:{head} {tail_role}:{tail}\t"
+    others = list(filter(_ANNOTATION.match, document.other_annotations))
+    losses["other annotations that are not BRAT lines"] += len(document.other_annotations) - len(others)
+    yield from others
 
 
 def _ids(prefix: str, given: list[str | None], taken: set[str]) -> list[str]:
@@ -154,7 +159,8 @@ def _fresh_ids(prefix: str, taken: set[str]) -> Iterator[str]:
 
 def _file_name(wanted: str, taken: set[str]) -> str:
     """A visible name inside the folder, distinct even where letter case is ignored."""
-    base = name = _UNSAFE_IN_FILE_NAME.sub("_", wanted[:200]) or "_"
+    short = wanted.encode(errors="replace")[:200].decode(errors="ignore")
+    base = name = _UNSAFE_IN_FILE_NAME.sub("_", short) or "_"
     while name.lower() in taken:
         name = f"{base if name == base else name}-{len(taken) + 1}"
     taken.add(name.lower())

@@ -16,7 +16,7 @@ class Configuration:
     def __init__(self) -> None:
         self._subtypes: dict[str, set[str]] = defaultdict(set)
         self._values: dict[str, set[str]] = defaultdict(set)
-        self._relations: set[tuple[str, str, str]] = set()
+        self._relations: set[tuple[str, ...]] = set()
 
     def add(self, document: Document) -> None:
         for entity in document.entities:
@@ -24,7 +24,9 @@ class Configuration:
             for attribute in entity.attributes:
                 name, _, value = brat_name(attribute).partition("=")
                 self._values[name].update([value] if value else [])
-        self._relations.update((brat_name(relation.type), *relation.roles) for relation in document.relations)
+        self._relations.update(
+            tuple(map(brat_name, (relation.type, *relation.roles))) for relation in document.relations
+        )
 
     def text(self) -> str:
         lines = ["[entities]"]

@@ -1,18 +1,20 @@
 """CoNLL: a token and its tags on each line, and an empty line after each sentence."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from itertools import chain, dropwhile, groupby
+from itertools import chain, dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, Losses
+from ..limits import MAX_TEXT_CHARACTERS, check_limit
 from ..records import Document, Entity, reading_order
 from ..tokenization import Tokenizer, TokenSpan, annotated_windows, one_layer_per_type
-from .files import read_text
+from .files import TextFile
 from .splits import split_of_file, splits_of
 from .tag_sequences import Tag, decode, encode_layer, into_levels
 
@@ -43,14 +45,19 @@ class _Sentence(NamedTuple):
 
 def read_conll(paths: Sequence[Path], root: Path, losses: Losses) -> Iterator[Document]:
     """Read each sentence as a document. Files that each hold one type of the same sentences are merged."""
-    by_split = defaultdict(list)
+    by_split: dict[str | None, dict[Path, list[_Sentence]]] = defaultdict(dict)
+    types = {}
     for path in paths:
-        by_split[split_of_file(path.relative_to(root))].append(path)
-    for split, split_paths in by_split.items():
-        files = {path: list(_read_sentences(path, losses)) for path in split_paths}
-        sentences = _merge(files) if _one_file_per_type(files) else [row for rows in files.values() for row in rows]
+        rows = by_split[split_of_file(path.relative_to(root))][path] = list(_read_sentences(path, losses))
+        types[path] = {span.type for row in rows for span in row.spans}
+    known = set().union(*types.values())
+    for split, files in by_split.items():
+        own_types = {path: types[path] for path in files}
+        is_merged = _one_file_per_type(files, own_types)
+        sentences = _merge(files) if is_merged else [row for rows in files.values() for row in rows]
+        annotated = _annotated_types(own_types, known, is_merged)
         for number, sentence in enumerate(sentences, start=1):
-            yield _document(sentence, f"{split}/{number}" if split else str(number))
+            yield _document(sentence, f"{split}/{number}" if split else str(number), annotated)
 
 
 def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions, losses: Losses) -> None:
@@ -64,7 +71,7 @@ def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions
     if layout is ConllLayout.FILES:
         path.mkdir()
         for entity_type in types or ["tokens"]:
-            name = re.sub(r"[^\w-]", "_", entity_type)
+            name = _file_name(entity_type)
             (path / name).mkdir()
             for split, sentences in splits.items():
                 columns = (_by_type(sentence, [entity_type]) for sentence in sentences)
@@ -79,17 +86,11 @@ def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions
 
 
 def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
-    # A corpus has few distinct lines, and each is parsed once.
-    lines = text.split("\n")
-    rows = {line: _fields(line) for line in dict.fromkeys(lines) if line.strip()}
-    rows = {line: fields for line, fields in rows.items() if fields[0] != "-DOCSTART-"}
-    blocks, first = [], 1
-    for is_row, group in groupby(lines, rows.__contains__):
-        block = list(group)
-        first += len(block)
-        if is_row and (block := list(dropwhile(_is_comment, block))):
-            blocks.append((first - len(block), block))
+    rows: dict[str, list[str]] = {}
+    blocks = []
+    for last, lines in _blocks(path, rows):
+        if block := list(dropwhile(_is_comment, lines)):
+            blocks.append((last + 1 - len(block), block))
     used = dict.fromkeys(chain.from_iterable(block for _, block in blocks))
     if all(rows[line][0].isdigit() and len(rows[line]) > 2 and not _is_tag(rows[line][1]) for line in used):
         # The first column numbers the tokens.
@@ -107,6 +108,27 @@ def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
         if passed_over:
             losses["values passed over because they are not tags"] += sum(passed_over.get(line, 0) for line in block)
         yield _Sentence([rows[line][0] for line in block], decode([tags[line] for line in block], losses), first)
+
+
+def _blocks(path: Path, rows: dict[str, list[str]]) -> Iterator[tuple[int, list[str]]]:
+    """The number of each sentence's last line, and its lines. `rows` gets the fields of each distinct line."""
+    block: list[str] = []
+    length = 0
+    for number, line in enumerate(chain(TextFile(path).lines(), [""])):
+        line = sys.intern(line.rstrip("\r\n"))
+        if line not in rows and line.strip():
+            rows[line] = _fields(line)
+        if line in rows and rows[line][0] != "-DOCSTART-":
+            length += len(rows[line][0]) + bool(block)
+            block.append(line)
+            if length > MAX_TEXT_CHARACTERS:
+                place = f"{path}, line {number + 2 - len(block)}"
+                check_limit(
+                    length, MAX_TEXT_CHARACTERS, "characters in a sentence", place, "end each with an empty line"
+                )
+        elif block:
+            yield number, block
+            block, length = [], 0
 
 
 def _fields(line: str) -> list[str]:
@@ -132,14 +154,30 @@ def _tags(cells: list[str], in_columns: bool) -> list[Tag]:
     ]
 
 
-def _one_file_per_type(files: dict[Path, list[_Sentence]]) -> bool:
+def _one_file_per_type(files: dict[Path, list[_Sentence]], types: dict[Path, set[str]]) -> bool:
     """Whether no two files share a type, and either their names or their equal words show that they belong together."""
-    types = {path: {span.type for row in rows for span in row.spans} for path, rows in files.items()}
     if len(files) < 2 or sum(map(len, types.values())) > len(set().union(*types.values())):
         return False
     named = all(name.lower() in f"{path.parent.name}/{path.stem}".lower() for path in files for name in types[path])
     words = [[row.words for row in rows] for rows in files.values()]
     return (named and any(types.values())) or all(other == words[0] for other in words)
+
+
+def _annotated_types(types: dict[Path, set[str]], known: set[str], is_merged: bool) -> tuple[str, ...] | None:
+    """The types that have a file in a split, or None if its files are not by type. `known` are the whole corpus's."""
+    annotated: set[str] = set()
+    for path, own in types.items():
+        stem = re.sub(r"_(train|dev|test)$", "", path.stem, flags=re.IGNORECASE)
+        named = {name for name in known if _file_name(name).lower() in (stem.lower(), path.parent.name.lower())}
+        if not (is_merged or (len(types) == 1 and named and own <= named)):
+            return None
+        # A file without an entity shows its type only by its name.
+        annotated |= own or named or {stem}
+    return tuple(sorted(annotated))
+
+
+def _file_name(entity_type: str) -> str:
+    return re.sub(r"[^\w-]", "_", entity_type)
 
 
 def _merge(files: dict[Path, list[_Sentence]]) -> list[_Sentence]:
@@ -156,14 +194,14 @@ def _merge(files: dict[Path, list[_Sentence]]) -> list[_Sentence]:
     return merged
 
 
-def _document(sentence: _Sentence, document_id: str) -> Document:
+def _document(sentence: _Sentence, document_id: str, annotated_types: tuple[str, ...] | None) -> Document:
     text, tokens, offset = " ".join(sentence.words), [], 0
     for word in sentence.words:
         tokens.append((offset, offset + len(word)))
         offset += len(word) + 1
     places = ((tokens[span.first][0], tokens[span.stop - 1][1], span.type) for span in sentence.spans)
     entities = sorted((Entity(start, end, text[start:end], name) for start, end, name in places), key=reading_order)
-    return Document(text, entities, id=document_id, tokens=tokens, entities_only=True)
+    return Document(text, entities, id=document_id, tokens=tokens, entities_only=True, annotated_types=annotated_types)
 
 
 def _sentences_of(document: Document, tokenizer: Tokenizer, layout: ConllLayout, losses: Losses) -> list[_Sentence]:
@@ -204,7 +242,7 @@ def _by_type(sentence: _Sentence, types: list[str]) -> list[list[TokenSpan]]:
 def _write(
     path: Path, sentences: list[_Sentence], layers: Iterable[list[list[TokenSpan]]], width: int, options: ConllOptions
 ) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         for sentence, sentence_layers in zip(sentences, layers, strict=True):
             columns = [encode_layer(layer, len(sentence.words), options.bioes) for layer in sentence_layers]
             for word, *tags in zip(sentence.words, *columns, strict=True):

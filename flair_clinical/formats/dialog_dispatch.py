@@ -7,6 +7,7 @@ from typing import Any
 
 from ..conversations import Conversation
 from ..errors import InputError, Losses
+from ..limits import MAX_ANNOTATED_CHARACTERS, MAX_DIALOG_CHARACTERS
 from ..records import Document
 from .conll import ConllOptions
 from .dialog_corpora import cmdd_conversation, mdcfnpc_conversation, mie_conversation
@@ -15,9 +16,10 @@ from .dispatch import output_format, write_documents
 from .files import files_at, read_text, suffix_of, writing
 from .json_values import errors_at, field_of, json_lines, parse_json, with_known_keys, write_json_lines
 from .splits import group_by_split, id_in_split, split_of_file
+from .streams import Stream
+from .suffixes import JSON_LINES
 from .transcripts import parse_transcript
 
-_LINES = (".jsonl", ".ndjson")
 _DIALOG_KEYS = ("turns", "dialogue-content", "dialog_info")
 _ID_KEYS = ("id", "dialog_id")
 
@@ -25,7 +27,7 @@ _ID_KEYS = ("id", "dialog_id")
 def holds_dialogs(path: Path) -> bool:
     """Whether a corpus is of dialogs in JSON. A transcript cannot be told from any other text."""
     files = files_at(path)
-    if lines := [file for file in files if suffix_of(file) in _LINES]:
+    if lines := [file for file in files if suffix_of(file) in JSON_LINES]:
         _, first = next(json_lines(lines[0]), (0, None))
         return isinstance(first, dict) and any(key.strip().lower() in _DIALOG_KEYS for key in first)
     suffixes = Counter(map(suffix_of, files))
@@ -34,26 +36,12 @@ def holds_dialogs(path: Path) -> bool:
 
 def read_dialogs(path: str | Path, annotations: bool = True, losses: Losses | None = None) -> list[Conversation]:
     """Read our JSON Lines, CMDD, MDCFNPC, MIE or a transcript (`.txt`), or a folder of them."""
-    path, own_losses = Path(path), Losses()
-    losses = own_losses if losses is None else losses
-    files = [file for file in files_at(path) if file.name != "ontology.json"]
-    structured = [file for file in files if suffix_of(file) in (".json", *_LINES)]
-    transcripts = [file for file in files if suffix_of(file) == ".txt"]
-    if not (structured or transcripts):
-        raise InputError(f"{path}: expected a .jsonl or .json file of dialogs, a .txt transcript, or a folder of them")
-    if structured:
-        losses["text files passed over"] += len(transcripts)
-    conversations = []
-    for file in structured or transcripts:
-        name = file.relative_to(path if path.is_dir() else path.parent).with_suffix("")
-        split = path.is_dir() and split_of_file(file.relative_to(path))
-        for conversation in _read_file(file, name.as_posix(), annotations, losses):
-            conversation.id = id_in_split(conversation, split) if split else conversation.id
-            conversations.append(
-                conversation if annotations else Conversation(conversation.blank().turns, conversation.id)
-            )
-    own_losses.report(path)
-    return conversations
+    return list(_read(Path(path), annotations, losses))
+
+
+def stream_dialogs(path: Path, annotations: bool = True) -> Iterator[Conversation]:
+    """As `read_dialogs`, but holding one line or file at a time."""
+    return Stream(_read(path, annotations, None), path)
 
 
 def read_dialog_splits(path: str | Path) -> dict[str, list[Conversation]]:
@@ -87,17 +75,36 @@ def write_dialogs(
     return Losses(write_documents(map(transcript, conversations), path, conll, keep_partial) + losses.report(path))
 
 
+def _read(path: Path, annotations: bool, losses: Losses | None) -> Iterator[Conversation]:
+    own_losses = Losses()
+    losses = own_losses if losses is None else losses
+    files = [file for file in files_at(path) if file.name != "ontology.json"]
+    structured = [file for file in files if suffix_of(file) in (".json", *JSON_LINES)]
+    transcripts = [file for file in files if suffix_of(file) == ".txt"]
+    if not (structured or transcripts):
+        raise InputError(f"{path}: expected a .jsonl or .json file of dialogs, a .txt transcript, or a folder of them")
+    if structured:
+        losses["text files passed over"] += len(transcripts)
+    for file in structured or transcripts:
+        name = file.relative_to(path if path.is_dir() else path.parent).with_suffix("")
+        split = path.is_dir() and split_of_file(file.relative_to(path))
+        for conversation in _read_file(file, name.as_posix(), annotations, losses):
+            conversation.id = id_in_split(conversation, split) if split else conversation.id
+            yield conversation if annotations else Conversation(conversation.blank().turns, conversation.id)
+    own_losses.report(path)
+
+
 def _read_file(file: Path, name: str, annotations: bool, losses: Losses) -> Iterator[Conversation]:
     if suffix_of(file) == ".txt":
-        text = read_text(file)
+        text = read_text(file, MAX_DIALOG_CHARACTERS, also=("gb18030",))
         with errors_at(str(file)):
             conversation = parse_transcript(text, losses)
         conversation.id = name
         yield conversation
-    elif suffix_of(file) in _LINES:
+    elif suffix_of(file) in JSON_LINES:
         for number, value in json_lines(file):
             yield _conversation(value, f"{file}, line {number}", str(number), annotations, losses)
-    elif isinstance(content := parse_json(read_text(file), file), list):
+    elif isinstance(content := parse_json(read_text(file, MAX_ANNOTATED_CHARACTERS), file), list):
         for number, value in enumerate(content, start=1):
             yield _conversation(value, str(file), f"{name}-{number}", annotations, losses)
     else:

@@ -1,10 +1,12 @@
 """Our own JSON for a dialog."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..conversations import NEGATIVE, POSITIVE, STATES, UNKNOWN, Conversation, RecordEntry, Turn, WindowLabels
 from ..errors import InputError
+from ..limits import check_turn_count
 from .json_values import errors_at, field_of, items_of, present, with_known_keys
 from .jsonl import entity_from_json, entity_json
 
@@ -41,10 +43,7 @@ def conversation_json(conversation: Conversation) -> dict[str, Any]:
 
 def conversation_from_json(record: dict[str, Any], annotations: bool = True) -> Conversation:
     record = with_known_keys(record, _KEYS)
-    conversation = Conversation([])
-    for index, turn in enumerate(field_of(record, "turns", list)):
-        with errors_at(f"turn {index}"):
-            conversation.turns.append(turn_from_json(turn, annotations))
+    conversation = conversation_of(field_of(record, "turns", list), lambda turn: turn_from_json(turn, annotations))
     if annotations:
         if record.get("windows"):
             conversation.windows = [_window(item, conversation) for item in items_of(record, "windows", dict)]
@@ -54,6 +53,16 @@ def conversation_from_json(record: dict[str, Any], annotations: bool = True) -> 
             conversation.stated_record = stated
         conversation.metadata = {key: value for key, value in record.items() if key not in _KEYS}
     return conversation
+
+
+def conversation_of(items: Sequence[Any], read_turn: Callable[[Any], Turn]) -> Conversation:
+    """A turn for each item. An error names its turn."""
+    check_turn_count(len(items))
+    turns = []
+    for index, item in enumerate(items):
+        with errors_at(f"turn {index}"):
+            turns.append(read_turn(item))
+    return Conversation(turns)
 
 
 def turn_from_json(value: Any, annotations: bool = True) -> Turn:

@@ -1,6 +1,7 @@
 """Choose the reader or the writer for a path."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,15 +10,17 @@ from ..errors import InputError, Losses
 from ..records import Document
 from .brat import read_brat, write_brat
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
-from .files import files_at, suffix_of, writing
+from .files import check_replaceable, files_at, is_within, partial_of, suffix_of, writing
 from .jsonl import read_jsonl, write_jsonl
 from .splits import group_by_split, id_in_split, split_of_file
-from .suffixes import TABLES, WRITTEN_TABLES
+from .streams import Stream
+from .suffixes import JSON_LINES, TABLES, WRITTEN_TABLES
 
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PAIR = (".txt", ".ann")
 _FORMATS = {
     **dict.fromkeys(_PAIR, "brat"),
-    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    **dict.fromkeys(JSON_LINES, "jsonl"),
     **dict.fromkeys((".conll", ".iob", ".bio"), "conll"),
 }
 
@@ -28,10 +31,12 @@ def read_documents(path: str | Path, annotations: bool = True, losses: Losses | 
     With `annotations=False`, only ids, texts and given tokens are read. What could not be read as it stands is logged,
     or added to `losses` if that is given.
     """
-    own_losses = Losses()
-    documents = list(_read(Path(path), annotations, own_losses if losses is None else losses))
-    own_losses.report(path)
-    return documents
+    return list(_reported(Path(path), annotations, losses))
+
+
+def stream_documents(path: Path, annotations: bool = True) -> Iterator[Document]:
+    """As `read_documents`, but holding one line or text at a time. CoNLL is read whole."""
+    return Stream(_reported(path, annotations, None), path)
 
 
 def read_splits(path: str | Path, losses: Losses | None = None) -> dict[str, list[Document]]:
@@ -51,6 +56,8 @@ def write_documents(
     """
     path, conll, losses = Path(path), conll or ConllOptions(), Losses()
     kind = output_format(path, conll)
+    if kind != "jsonl":
+        documents = _counting_surrogates(documents, losses)
     with writing(documents, path, keep_partial) as (documents, draft):
         if kind == "jsonl":
             write_jsonl(documents, draft)
@@ -71,18 +78,26 @@ def is_table(path: Path) -> bool:
 
 def check_output(path: Path, source: Path | None, conll: ConllOptions | None = None, any_format: bool = False) -> None:
     """Refuse, before any work is done, an output of no known format or one that would change the input."""
-    if not any_format:
-        output_format(path, conll or ConllOptions())
+    kind = None if any_format else output_format(path, conll or ConllOptions())
     if source is not None:
-        output, read = path.resolve(), source.resolve()
-        if read.is_relative_to(output) or output.is_relative_to(read):
+        # A folder may hold links to files elsewhere.
+        inside = files_at(source) if path.exists() and source.is_dir() else []
+        linked = {file if file.is_symlink() else file.parent for file in inside}
+        if is_within(path, source) or any(is_within(read, path) for read in (source, *linked)):
             raise InputError(f"{path}: would overwrite or add to the input, {source}; name an output outside it")
+        if is_within(source, partial_of(path)):
+            raise InputError(f"{path}: if the run failed, its first results would overwrite {source}; rename that")
+    if kind:
+        check_replaceable(path, by_folder=kind == "brat" or (conll is not None and conll.layout == ConllLayout.FILES))
     check_place(path)
 
 
 def check_place(path: Path) -> None:
     """Refuse, before any work is done, a path that could not be created."""
-    nearest = next(folder for folder in path.resolve().parents if folder.exists())
+    target = Path(os.path.realpath(path))
+    if target.is_symlink():
+        raise InputError(f"{path}: is a link that leads back to itself")
+    nearest = next((folder for folder in target.parents if folder.exists()), target)
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{nearest}: not a folder that can be written to")
 
@@ -97,6 +112,18 @@ def output_format(path: Path, conll: ConllOptions) -> str:
         known = ", ".join((".jsonl", ".conll", *WRITTEN_TABLES))
         raise InputError(f"{path}: cannot write {path.suffix}; use {known}, or no extension for a BRAT folder")
     return kind or "brat"
+
+
+def _counting_surrogates(documents: Iterable[Document], losses: Losses) -> Iterator[Document]:
+    for document in documents:
+        losses["texts with half a surrogate pair, which is written as ?"] += bool(_SURROGATE.search(document.text))
+        yield document
+
+
+def _reported(path: Path, annotations: bool, losses: Losses | None) -> Iterator[Document]:
+    own_losses = Losses()
+    yield from _read(path, annotations, own_losses if losses is None else losses)
+    own_losses.report(path)
 
 
 def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:

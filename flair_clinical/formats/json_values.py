@@ -1,14 +1,14 @@
 """JSON in and out, with errors that name the place."""
 
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .files import read_text
+from ..limits import MAX_ANNOTATED_CHARACTERS
+from .files import TextFile
 
 _REQUIRED = object()
 
@@ -33,8 +33,12 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
 
 def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line's number and value. Blank lines are passed over."""
-    for number, line in enumerate(re.split(r"\r*\n|\r", read_text(path)), start=1):
-        if line.strip():
+    for number, line in enumerate(TextFile(path).lines(MAX_ANNOTATED_CHARACTERS), start=1):
+        # Files that were joined end to end keep their byte order marks.
+        line = line.removeprefix("\ufeff").rstrip()
+        if line in ("[", "{"):
+            raise InputError(f"{path}, line {number}: JSON Lines needs each object whole on a line, and in no list")
+        if line:
             yield number, parse_json(line, path, number)
 
 

@@ -1,11 +1,13 @@
 """JSON Lines: one document a line."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..limits import check_text_length
 from ..records import Document, Entity, Offsets, Relation
 from .json_values import errors_at, field_of, items_of, json_lines, present, with_known_keys, write_json_lines
 
@@ -73,6 +75,7 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
     if "text" not in record:
         raise InputError("this is a dialog, not a text" if "turns" in record else 'there is no "text" key')
     text = field_of(record, "text", str, "")
+    check_text_length(text)
     document = Document(text, id=field_of(record, "id", str | int | float, default_id))
     if record.get("tokens") is not None:
         document.tokens = _tokens(field_of(record, "tokens", list), text)
@@ -92,12 +95,15 @@ def entity_from_json(record: dict[str, Any], text: str) -> Entity:
         raise InputError(f'the "text" of the entity at {start}-{end} is not the text at those offsets')
     if not field_of(record, "type", str).strip():
         raise InputError(f'the "type" of the entity at {start}-{end} is empty')
+    score = field_of(record, "score", int | float, None)
+    if abs(score or 0) > sys.float_info.max:
+        raise InputError(f'the "score" of the entity at {start}-{end} is not finite')
     return Entity(
         start,
         end,
         text[start:end],
         record["type"],
-        score=field_of(record, "score", int | float, None),
+        score=score if score == score else None,  # pandas has NaN for no value.
         attributes=tuple(items_of(record, "attributes", str)),
         subtype=field_of(record, "subtype", str, None),
         fragments=tuple(_offsets(pair, text, "a fragment") for pair in items_of(record, "fragments", list)),
@@ -135,8 +141,14 @@ def _tokens(items: list[Any], text: str) -> list[Offsets]:
 
 
 def _offsets(pair: Any, text: str, subject: str) -> Offsets:
-    if not (isinstance(pair, list) and len(pair) == 2 and all(type(number) is int for number in pair)):
+    if not (isinstance(pair, list) and len(pair) == 2 and all(map(_is_whole, pair))):
         raise InputError(f"{subject} needs a start and an end, as whole numbers")
-    if not 0 <= pair[0] <= pair[1] <= len(text):
-        raise InputError(f"{subject} at {pair[0]}-{pair[1]} does not lie within the text's {len(text)} characters")
-    return pair[0], pair[1]
+    start, end = map(int, pair)
+    if not 0 <= start <= end <= len(text):
+        raise InputError(f"{subject} at {start}-{end} does not lie within the text's {len(text)} characters")
+    return start, end
+
+
+def _is_whole(number: Any) -> bool:
+    """A data frame writes 3 as 3.0."""
+    return type(number) is int or (type(number) is float and number.is_integer())

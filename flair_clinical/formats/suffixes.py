@@ -1,5 +1,6 @@
-"""The extensions of tables, apart from their readers, which are slow to import."""
+"""Extensions, apart from their readers: those of tables are slow to import."""
 
+JSON_LINES = (".jsonl", ".ndjson")
 DELIMITED = (".csv", ".tsv")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (*DELIMITED, *WORKBOOKS, ".parquet")

@@ -6,36 +6,40 @@ from itertools import pairwise
 
 from ..conversations import Conversation, Turn
 from ..errors import InputError, Losses
+from ..limits import check_turn_count
 from ..speakers import known_role
 
 _TIME = r"[\[(\uff08]? \d{1,2}:\d\d (?::\d\d)? [\])\uff09]?"
 _SPOKEN = re.compile(
     rf"""
-    [\s*•·>\u2013\u2014-]* (?: (?: {_TIME} | \d{{1,4}} [.)、] ) [\s*-]* )?  # a bullet, a time or a number
+    [\s*•·>\u2013\u2014\u200b-\u200f\ufeff-]* (?: (?: {_TIME} | \d{{1,4}} [.)、] ) [\s*-]* )?  # bullet, time, number
     [\[【]? (?P<speaker> [^\W\d_] [\w. \xa0()]{{0,29}}? ) [\]】]?
-    \s* (?: {_TIME} )? [\s*]* (?! (?<=\d) :\d ) [:\uff1a\t] \** (?P<text> .* )
+    \s* (?: {_TIME} )? [\s*]* (?! (?<=\d) :\d ) [:\uff1a\t] \**
     """,
     re.VERBOSE,
 )
+# The pattern is quadratic in a run of spaces, so it sees only a line's start.
+_LONGEST_LABEL = 200
 
 
 def parse_transcript(text: str, losses: Losses) -> Conversation:
     """A line that names no speaker continues the turn before it."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    matches = [_SPOKEN.fullmatch(line) for line in lines]
+    matches = [_SPOKEN.match(line, endpos=_LONGEST_LABEL) for line in lines]
     speakers = _speakers([match["speaker"].lower() for match in matches if match])
-    turns: list[Turn] = []
+    turns: list[tuple[str, list[str]]] = []
     for line, match in zip(lines, matches, strict=True):
         if match and match["speaker"].lower() in speakers:
-            turns.append(Turn(match["speaker"], match["text"].strip()))
+            turns.append((match["speaker"], [line[match.end() :].strip()]))
+            check_turn_count(len(turns))
         elif turns:
-            turns[-1].text = f"{turns[-1].text}\n{line}".lstrip()
+            turns[-1][1].append(line)
             losses["lines read as part of the turn before, though they may name a speaker"] += bool(match)
         else:
             losses["lines passed over because they come before the first speaker"] += 1
     if lines and not turns:
         raise InputError('no line starts with a speaker, as in "Doctor: ..." or "患者：..."; is it saved as UTF-8?')
-    return Conversation(turns)
+    return Conversation([Turn(speaker, "\n".join(said).lstrip()) for speaker, said in turns])
 
 
 def _speakers(names: list[str]) -> set[str]:

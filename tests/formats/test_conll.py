@@ -83,6 +83,21 @@ def test_files_of_one_split_must_hold_the_same_sentences(tmp_path):
         read_splits(tmp_path)
 
 
+def test_a_type_without_a_file_in_a_split_was_not_looked_for_there(tmp_path):
+    tags = {"Disease_train": "B-Disease", "drug_train": "B-Drug", "Disease_dev": "B-Disease"}
+    for name, tag in (tags | {"Disease_test": "B-Disease", "drug_test": "O", "Sign_test": "O"}).items():
+        (tmp_path / f"{name}.conll").write_text(f"asma {tag}\n")
+    assert {name: documents[0].annotated_types for name, documents in read_splits(tmp_path).items()} == {
+        "train": ("Disease", "Drug"),
+        "dev": ("Disease",),
+        "test": ("Disease", "Drug", "Sign"),
+    }
+
+
+def test_a_file_that_is_not_named_after_its_only_type_covers_every_type(tmp_path):
+    assert read(tmp_path, "asma B-Disease\n")[0].annotated_types is None
+
+
 def test_the_real_partition_has_the_papers_sizes(waiting_list):
     splits = read_splits(waiting_list / "conll")
     assert {name: len(documents) for name, documents in splits.items()} == {"train": 8014, "dev": 890, "test": 990}

@@ -1,9 +1,10 @@
-"""What an .xlsx sheet shows and the fast reader does not see: merged cells, and leading zeros in a number format."""
+"""What an .xlsx sheet shows and the fast reader does not tell: its extent, merged cells, and leading zeros."""
 
 import re
 from collections import defaultdict
 from functools import reduce
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile, is_zipfile
 
@@ -11,23 +12,42 @@ from .names import HEAD_ROWS
 
 _ZEROS = "0{2,}"
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
+# A cell with nothing but a style closes at once, and takes no room.
+_FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>/]*>(?!</)')
+_LAST_ROW = re.compile(rb'.*c r="[A-Z]+(\d+)"[^>/]*>(?!</)', re.DOTALL)
 _BLOCK = 2**22
 
 
-def merged_down(path: Path, sheet: str) -> dict[int, list[tuple[int, int]]]:
-    """By the index of their first column, the first row and the row after the last of merged cells, counted from 0."""
+class Outline(NamedTuple):
+    """`merged_down` has, by their first column, the first row and the row after the last of merged cells, from 0.
+
+    `cells` counts the rectangle up to the farthest value, taking it to be at least 26 columns wide.
+    """
+
+    merged_down: dict[int, list[tuple[int, int]]]
+    cells: int
+
+
+def outline(path: Path, sheet: str) -> Outline:
     ranges = defaultdict(list)
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
-        return {}
+        return Outline({}, 0)
+    height, columns = 0, {b"Z"}
     with ZipFile(path) as archive, archive.open(_sheet_file(archive, sheet)) as file:
         rest = b""
         while block := file.read(_BLOCK):
             whole, _, rest = (rest + block).rpartition(b"<")
+            columns.update(_FAR_COLUMN.findall(whole))
+            if last_row := _LAST_ROW.match(whole):
+                height = int(last_row[1])
             for letters, top, last in _MERGED.findall(whole):
                 if top != last:
-                    column = reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
-                    ranges[column - 1].append((int(top) - 1, int(last)))
-    return ranges
+                    ranges[_column_number(letters) - 1].append((int(top) - 1, int(last)))
+    return Outline(ranges, height * max(map(_column_number, columns)))
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
 
 
 def _sheet_file(archive: ZipFile, sheet: str) -> str:

@@ -60,7 +60,7 @@ class MonthKey(NamedTuple):
 def month_keys(dates: pl.Series) -> pl.DataFrame:
     """The columns of `MonthKey` for each date."""
     distinct = dates.unique().to_frame("date")
-    text = pl.col("date").str.strip_chars().str.to_lowercase()
+    text = pl.col("date").str.normalize("NFKC").str.strip_chars().str.to_lowercase()
     readings = [distinct.select(text.str.extract_groups(pattern).struct.unnest()) for pattern in _SPELLINGS]
     keys = distinct.with_columns(
         **{
@@ -88,7 +88,7 @@ def date_order(keys: Collection[MonthKey], month_first: bool | None, subject: st
 
 def _month(parts: list[str], order: str) -> pl.Expr:
     def number(name: str) -> pl.Expr:
-        return pl.col(name).cast(pl.Int32) if name in parts else pl.lit(None, pl.Int32)
+        return pl.col(name).cast(pl.Int32, strict=False) if name in parts else pl.lit(None, pl.Int32)
 
     if "serial" in parts:
         return (pl.date(1899, 12, 30) + pl.duration(days=number("serial"))).dt.strftime("%Y-%m")

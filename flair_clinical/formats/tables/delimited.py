@@ -9,13 +9,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import polars as pl
 from more_itertools import chunked, mark_ends
 
-from ...errors import InputError, Losses
-from ..files import open_text
+from ...errors import InputError, Losses, until_failure
+from ...limits import MAX_COLUMNS, check_limit
+from ..files import TextFile, line_count
 from .names import HEAD_ROWS, Tiers, find_header
 from .table import BATCH_ROWS, Table, without_furniture
 
@@ -26,9 +27,8 @@ _SPACES_AFTER_LAST_QUOTE = re.compile(r'(?<!")((?:"")*") +(?=[\r\n]*$)')
 
 class DelimitedTable(Table):
     def __init__(self, path: Path, wanted: Tiers) -> None:
-        self.path, self.name = path, str(path)
-        with open_text(path) as file:
-            heads = {separator: _head(file, separator) for separator in _SEPARATORS}
+        self.path, self.name, self._file = path, str(path), TextFile(path)
+        heads = {separator: _head(self._file, separator) for separator in _SEPARATORS}
         headers = {separator: find_header(rows, wanted) for separator, rows in heads.items()}
         self._separator = max(headers, key=headers.__getitem__)
         rows, self._rows_above = heads[self._separator], headers[self._separator].rows_above
@@ -37,26 +37,21 @@ class DelimitedTable(Table):
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
         schema = [(str(index), pl.String) for index in range(len(self.columns))]
         frames: list[pl.DataFrame] = []
-        failures: list[InputError] = []
-        done = 0
-        with open_text(self.path) as file:
-            for _, is_last, rows in mark_ends(chunked(self._records(file, losses, failures), _ROWS_AT_ONCE)):
+        self.size = self.size or line_count(self.path)
+        with until_failure(self._records(losses)) as records:
+            for _, is_last, rows in mark_ends(chunked(records, _ROWS_AT_ONCE)):
                 frame = pl.DataFrame(dict(zip(dict(schema), zip(*rows, strict=True), strict=True)), schema)
                 if frame.width > 1:
                     frame = without_furniture(frame, self.columns, indices[0], losses)
                 frames.append(frame.select(pl.nth(indices)))
-                done += len(frame)
                 if is_last or len(frames) * _ROWS_AT_ONCE >= BATCH_ROWS:
-                    self.size = round(done * self.path.stat().st_size / file.buffer.tell())
                     yield pl.concat(frames)
                     frames = []
-        if failures:
-            raise failures[0]
 
-    def _records(self, lines: Iterable[str], losses: Losses, failures: list[InputError]) -> Iterator[list[str]]:
+    def _records(self, losses: Losses) -> Iterator[list[str]]:
         """Rows as wide as the header, up to a bad one. Where the header is one column, a line is one value."""
         width = len(self.columns)
-        reader, line = _reader(lines, self._separator if width > 1 else "\x1f", strict=True), 0
+        reader, line = _reader(self._file.lines(), self._separator if width > 1 else "\x1f", strict=True), 0
         try:
             for number, row in enumerate(reader):
                 if number <= self._rows_above:
@@ -64,8 +59,7 @@ class DelimitedTable(Table):
                 elif len(row) > width and any(cell.strip() for cell in row[width:]):
                     problem = f"has {len(row)} values where the header has {width}"
                     advice = f"a value that holds {self._separator!r} must be in quotes"
-                    failures.append(InputError(f"{self.path}, line {line + 1}: {problem}; {advice}"))
-                    return
+                    raise InputError(f"{self.path}, line {line + 1}: {problem}; {advice}")
                 elif len(row) == width:
                     yield row
                 elif any(row):
@@ -83,15 +77,24 @@ class DelimitedTable(Table):
         except csv.Error:
             limit = csv.field_size_limit()
             problem = f"a value starts with a quote and does not end with one, or has over {limit:,} characters"
-            failures.append(InputError(f"{self.path}, line {line + 1}: {problem}"))
+            raise InputError(f"{self.path}, line {line + 1}: {problem}") from None
 
 
-def _head(file: TextIO, separator: str) -> list[list[str]]:
-    file.seek(0)
+def _head(file: TextFile, separator: str) -> list[list[str]]:
+    """The first rows, up to a bad one, which is named when the records are read."""
+    rows: list[list[str]] = []
     try:
-        return list(islice(_reader(file, separator, strict=False), HEAD_ROWS))
+        for row in islice(_reader(file.lines(), separator, strict=False), HEAD_ROWS):
+            check_limit(
+                len(row), MAX_COLUMNS, "columns", f"{file.path}, line {len(rows) + 1}", "check its line endings"
+            )
+            rows.append(row)
     except csv.Error:
-        return []
+        pass
+    except InputError:
+        if not rows:
+            raise
+    return rows
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:

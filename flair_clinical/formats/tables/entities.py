@@ -51,7 +51,16 @@ def entity_frames(
             if id(document.entities) not in known:
                 known[id(document.entities)] = list(_entity_rows(document, more))
             rows += [own + row for row in known[id(document.entities)]]
-        yield pl.DataFrame(rows, schema, orient="row")
+        try:
+            frame = pl.DataFrame(rows, schema, orient="row")
+        except UnicodeEncodeError:
+            frame = pl.DataFrame([tuple(map(_encodable, row)) for row in rows], schema, orient="row")
+        yield frame
+
+
+def _encodable(value: Any) -> Any:
+    """JSON can hold half a surrogate pair, as where an emoji was cut off, and UTF-8 cannot."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _entity_rows(document: Document, more: MoreColumns) -> Iterator[tuple[Any, ...]]:

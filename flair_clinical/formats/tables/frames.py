@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from ...errors import InputError, Losses
-from .table import BATCH_ROWS, Table
+from .table import BATCH_ROWS, Table, refusing_damage
 
 
 class FrameTable(Table):
@@ -36,19 +36,18 @@ class FrameTable(Table):
 
 class ParquetTable(Table):
     def __init__(self, path: Path) -> None:
-        from pyarrow import ArrowInvalid
         from pyarrow.parquet import ParquetFile
 
-        try:
+        self.name, self._damage = str(path), f"{path}: not a Parquet file, or one that is damaged or cut off"
+        with refusing_damage(self._damage):
             self._file = ParquetFile(path)
-        except ArrowInvalid:
-            raise InputError(f"{path}: not a Parquet file, or one that is cut off") from None
-        self.name, self.columns, self.size = str(path), self._file.schema_arrow.names, self._file.metadata.num_rows
+            self.columns, self.size = self._file.schema_arrow.names, self._file.metadata.num_rows
 
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
         names = [self.columns[index] for index in indices]
-        for batch in self._file.iter_batches(BATCH_ROWS, columns=names):
-            yield as_text(pl.DataFrame(batch).select(names), self.name)
+        with refusing_damage(self._damage):
+            for batch in self._file.iter_batches(BATCH_ROWS, columns=names):
+                yield as_text(pl.DataFrame(batch).select(names), self.name)
 
 
 def as_text(frame: pl.DataFrame, source: str) -> pl.DataFrame:

@@ -3,10 +3,12 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import polars as pl
 
 from ...errors import InputError, Losses
+from ...limits import MAX_TEXT_CHARACTERS, check_text_length
 from .names import Tiers, plain
 
 BATCH_ROWS = 50_000
@@ -36,8 +38,11 @@ class Table(ABC):
             )
             garbled = frame.to_series().str.contains(_GARBLED).sum()
             losses["rows with garbled accents, as in Ã³; save the table again as UTF-8"] += int(garbled)
-            if len(frame):
-                yield named.with_row_index("row", done + 1)
+            too_long = (named.to_series().str.len_chars() > MAX_TEXT_CHARACTERS).index_of(True)
+            if len(good := named[:too_long]):
+                yield good.with_row_index("row", done + 1)
+            if too_long is not None:
+                check_text_length(named.item(too_long, 0), f"{self.name}, row {done + too_long + 1}")
             done += len(frame)
         self.size = done
 
@@ -72,6 +77,17 @@ class Table(ABC):
         return InputError(
             f"{self.name}: {problem}; its columns are: {', '.join(names)}" if names else f"{self.name}: is empty"
         )
+
+
+@contextmanager
+def refusing_damage(message: str) -> Iterator[None]:
+    """The libraries that read binary formats raise errors of every kind for a damaged file."""
+    try:
+        yield
+    except (InputError, MemoryError, PermissionError):
+        raise
+    except Exception:
+        raise InputError(message) from None
 
 
 def without_furniture(frame: pl.DataFrame, header: Sequence[str], text: int, losses: Losses) -> pl.DataFrame:

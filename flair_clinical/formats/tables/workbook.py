@@ -1,15 +1,18 @@
 """Excel workbooks. A sheet is read whole; Excel limits it to about a million rows."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
+from zipfile import ZipFile, is_zipfile
 
 import fastexcel
 import polars as pl
 
 from ...errors import InputError, Losses
-from .appearance import merged_down, zero_padded_widths
+from ...limits import MAX_SHEET_CELLS, MAX_UNPACKED_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES, check_limit
+from .appearance import outline, zero_padded_widths
 from .names import HEAD_ROWS, Tiers, find_header, plain
-from .table import BATCH_ROWS, Table, without_furniture
+from .table import BATCH_ROWS, Table, refusing_damage, without_furniture
 
 # The reader takes several times the room of the table, and only a process that ends gives that back.
 _BYTES_WORTH_A_PROCESS = 10_000_000
@@ -41,7 +44,8 @@ class WorkbookTable(Table):
         self.size = len(self._body)
 
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
-        widths = zero_padded_widths(self.path, self._sheet)
+        with _refusing_damage(self.path):
+            widths = zero_padded_widths(self.path, self._sheet)
         values = [_padded(pl.nth(index), widths.get(self.columns[index])) for index in indices]
         for frame in self._body.iter_slices(BATCH_ROWS):
             yield without_furniture(frame, self.columns, indices[0], losses).select(values)
@@ -53,24 +57,41 @@ def _padded(value: pl.Expr, width: int | None) -> pl.Expr:
 
 def _read_sheets(path: Path, sheet: str | None) -> dict[str, pl.DataFrame]:
     """The sheet that is named, or else all that are visible."""
-    try:
+    with _refusing_damage(path):
+        _check_size(path)
         workbook = fastexcel.read_excel(path)
         names = [name for name in workbook.sheet_names if sheet is None or plain(name) == plain(sheet)]
         if not names:
             raise InputError(f"{path}: has no sheet {sheet!r}; its sheets are: {', '.join(workbook.sheet_names)}")
-        sheets = (workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names)
-        return {each.name: _as_shown(each, path) for each in sheets if sheet or each.visible == "visible"}
-    except fastexcel.FastExcelError:
-        raise InputError(
-            f"{path}: not a {path.suffix} workbook, or one that is damaged or has a password; "
-            "open it in a spreadsheet and save it as .xlsx"
-        ) from None
+        return {name: frame for name in names if (frame := _as_shown(workbook, name, path, bool(sheet))) is not None}
 
 
-def _as_shown(sheet: fastexcel.ExcelSheet, path: Path) -> pl.DataFrame:
+def _refusing_damage(path: Path) -> AbstractContextManager[None]:
+    return refusing_damage(
+        f"{path}: not a {path.suffix} workbook, or one that is damaged or has a password; "
+        "open it in a spreadsheet and save it as .xlsx"
+    )
+
+
+def _check_size(path: Path) -> None:
+    advice = "save it as CSV, which has no such limit"
+    check_limit(path.stat().st_size, MAX_WORKBOOK_BYTES, "bytes in a workbook", path, advice)
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        check_limit(unpacked, MAX_UNPACKED_WORKBOOK_BYTES, "bytes in an unpacked workbook", path, advice)
+
+
+def _as_shown(workbook: fastexcel.ExcelReader, name: str, path: Path, even_hidden: bool) -> pl.DataFrame | None:
     """A cell that is merged over several rows holds for each of them."""
+    ranges, cells = outline(path, name)
+    # The library makes room for every cell up to the farthest, and ends the process if there is none.
+    advice = "delete any stray value far below or right of the table, or save it as CSV"
+    check_limit(cells, MAX_SHEET_CELLS, "cells", f"{path}, sheet {name}", advice)
+    sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    if sheet.visible != "visible" and not even_hidden:
+        return None
     frame = sheet.to_polars()
-    ranges = merged_down(path, sheet.name)
     for column, info in zip(frame.get_columns(), sheet.selected_columns, strict=True):
         sources = {
             row: top for top, stop in ranges.get(info.absolute_index, ()) for row in range(top, min(stop, len(frame)))

@@ -21,13 +21,14 @@ def write_table(frames: Iterable[pl.DataFrame], path: Path, losses: Losses) -> N
     elif suffix == ".parquet":
         _write_parquet(frames, path)
     else:
-        with path.open("wb") as file:
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
             for number, frame in enumerate(frames):
                 # A spreadsheet would run such a value as a formula; and without the mark, Excel garbles accents.
                 safe = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
                 safe.columns = pl.Series(frame.columns).str.replace(_FORMULA, "'$1").to_list()
                 separator = "\t" if suffix == ".tsv" else ","
-                safe.write_csv(file, separator=separator, include_header=not number, include_bom=not number)
+                # Given the file, Polars would report a full disk without its error number.
+                file.write(safe.write_csv(separator=separator, include_header=not number))
 
 
 def write_sheets(sheets: Mapping[str, Iterable[pl.DataFrame]], path: Path, losses: Losses) -> None:
