@@ -8,8 +8,8 @@ from ..formats import (
     ConllOptions,
     check_output,
     holds_dialogs,
-    read_dialogs,
-    read_documents,
+    stream_dialogs,
+    stream_documents,
     write_dialogs,
     write_documents,
 )
@@ -37,6 +37,6 @@ def convert(
     conll = ConllOptions(layout, bioes, Tokenizer(tokenizer))
     check_output(output, source, conll)
     if transcripts or holds_dialogs(source):
-        write_dialogs(read_dialogs(source), output, conll)
+        write_dialogs(stream_dialogs(source), output, conll, keep_partial=True)
     else:
-        write_documents(read_documents(source), output, conll)
+        write_documents(stream_documents(source), output, conll, keep_partial=True)

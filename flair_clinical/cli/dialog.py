@@ -5,7 +5,7 @@ import typer
 
 from ..display import conversation_text
 from ..errors import InputError, Losses
-from ..formats import check_output, parse_transcript, read_dialogs, write_dialogs
+from ..formats import check_output, parse_transcript, stream_dialogs, write_dialogs
 from .shared import DEFAULT_DIALOG_MODEL, ModelOption, load_dialog_tagger
 
 
@@ -27,7 +27,7 @@ def dialog(
     if output:
         check_output(output, source, any_format=is_page)
     losses = Losses()
-    conversations = read_dialogs(source, annotations=False) if source else [parse_transcript(text or "", losses)]
+    conversations = stream_dialogs(source, annotations=False) if source else [parse_transcript(text or "", losses)]
     losses.report("--text")
     tagger = load_dialog_tagger(model)
     from ..pipeline import explain_to_file, tagged_dialogs

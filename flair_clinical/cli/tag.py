@@ -7,7 +7,7 @@ import typer
 
 from ..display import document_text
 from ..errors import InputError
-from ..formats import check_output, is_table, read_documents, write_documents
+from ..formats import check_output, is_table, stream_documents, write_documents
 from ..records import Document
 from .shared import (
     DEFAULT_MODEL,
@@ -62,7 +62,7 @@ def tag(
     elif column or id_column or keep or sheet:
         raise InputError("--column, --id-column, --keep and --sheet are for an INPUT that is a table")
     else:
-        documents = read_documents(source, annotations=False) if source else [Document(item) for item in text or []]
+        documents = stream_documents(source, annotations=False) if source else [Document(item) for item in text or []]
     tagger = load_tagger(model)
     from ..pipeline import tagged, write_entities
     from ..waiting_list import load_terms

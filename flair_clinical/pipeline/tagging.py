@@ -1,14 +1,14 @@
 """Tag many documents or conversations, with progress."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from more_itertools import sliced
+from more_itertools import constrained_batches
 
 from ..conversations import Conversation
 from ..display import explanations_page
-from ..errors import log
+from ..errors import log, until_failure
 from ..formats.files import replacing
 from ..models import ClinerDialogTagger, NestedTagger
 from ..records import Document
@@ -17,6 +17,7 @@ from .repeats import Repeats
 from .workers import Workers
 
 _DIALOGS_PER_STEP = 256
+_DIALOG_CHARACTERS_PER_STEP = 1_000_000
 
 
 def tagger_of(model: str | Path | NestedTagger) -> NestedTagger:
@@ -31,18 +32,24 @@ def tagged(
         yield from with_progress(Repeats(pool).tag(documents), documents)
 
 
-def tagged_dialogs(tagger: ClinerDialogTagger, conversations: Sequence[Conversation]) -> Iterator[Conversation]:
-    found_nothing = True
-    results = chain.from_iterable(map(tagger.tag, sliced(conversations, _DIALOGS_PER_STEP)))
-    for result in with_progress(results, conversations):
-        found_nothing = found_nothing and not result.record
-        yield result
-    if found_nothing and any(turn.text for conversation in conversations for turn in conversation.turns):
+def tagged_dialogs(tagger: ClinerDialogTagger, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
+    """Yield the conversations tagged, in order and in bounded memory. Those before a bad one come out."""
+    has_text = has_record = False
+    with until_failure(conversations) as readable:
+        steps = constrained_batches(readable, _DIALOG_CHARACTERS_PER_STEP, _DIALOGS_PER_STEP, _length, strict=False)
+        for result in with_progress(chain.from_iterable(map(tagger.tag, steps)), conversations):
+            has_text, has_record = has_text or bool(_length(result)), has_record or bool(result.record)
+            yield result
+    if has_text and not has_record:
         log.warning("Nothing was found. Is the text in the model's language, and the file saved as UTF-8?")
 
 
-def explain_to_file(tagger: ClinerDialogTagger, conversations: Sequence[Conversation], path: Path) -> None:
+def explain_to_file(tagger: ClinerDialogTagger, conversations: Iterable[Conversation], path: Path) -> None:
     """Write one HTML page with each dialog, its record, and the attention behind each entry."""
     page = explanations_page(map(tagger.explain, with_progress(conversations, conversations)))
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _length(conversation: Conversation) -> int:
+    return sum(len(turn.text) for turn in conversation.turns)
