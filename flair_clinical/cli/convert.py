@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,13 +9,14 @@ from ..formats import (
     ConllOptions,
     check_output,
     holds_dialogs,
+    output_format,
     stream_dialogs,
     stream_documents,
     write_dialogs,
     write_documents,
 )
 from ..tokenization import Tokenizer
-from .shared import CORPUS_HELP, TokenizerOption
+from .shared import CORPUS_HELP, TokenizerOption, lasting_objects
 
 
 def convert(
@@ -36,7 +38,9 @@ def convert(
     """Convert between BRAT, CoNLL and JSON Lines, counting what the output cannot hold."""
     conll = ConllOptions(layout, bioes, Tokenizer(tokenizer))
     check_output(output, source, conll)
-    if transcripts or holds_dialogs(source):
-        write_dialogs(stream_dialogs(source), output, conll, keep_partial=True)
-    else:
-        write_documents(stream_documents(source), output, conll, keep_partial=True)
+    # Writing CoNLL imports spaCy and holds the whole corpus.
+    with lasting_objects() if output_format(output, conll) == "conll" else nullcontext():
+        if transcripts or holds_dialogs(source):
+            write_dialogs(stream_dialogs(source), output, conll, keep_partial=True)
+        else:
+            write_documents(stream_documents(source), output, conll, keep_partial=True)

@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,15 +27,22 @@ AbbreviationsOption = Annotated[Path | None, typer.Option(help="A table of abbre
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]
 
 
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """For a block that makes a million objects to keep, which the collector would go through again and again."""
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()
+
+
 def import_flair() -> None:
     """Flair logs for ever to whatever is standard output when it is imported."""
     if "flair" not in sys.modules:
-        # The import makes a million lasting objects, which the collector would go through again and again.
-        gc.disable()
-        with redirect_stdout(sys.stderr):
+        with lasting_objects(), redirect_stdout(sys.stderr):
             import flair  # noqa: F401
-        gc.freeze()
-        gc.enable()
 
 
 def load_tagger(name: str) -> "NestedTagger":

@@ -42,6 +42,8 @@ def read_brat(text_path: Path, annotation_path: Path | None, document_id: str, l
             document.other_annotations.append(line)
     document.entities = [
         replace(entity, attributes=tuple(attributes[name]), notes=tuple(notes[name]))
+        if name in attributes or name in notes
+        else entity
         for name, entity in entities.items()
     ]
     return document

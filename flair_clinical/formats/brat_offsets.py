@@ -20,7 +20,11 @@ def locate(text: str, quotations: Sequence[Quotation]) -> list[Pieces | None]:
 
     Short quotes can fit in two ways by chance, so the way that fits most of the document is tried first.
     """
-    readings = [[_read(text, quotation, count) for quotation in quotations] for count in _ways_of_counting(text)]
+    readings = []
+    for count in _ways_of_counting(text):
+        readings.append([_read(text, quotation, count) for quotation in quotations])
+        if None not in readings[-1]:
+            return readings[-1]
     readings.sort(key=lambda reading: reading.count(None))
     return [next(filter(None, choices), None) for choices in zip(*readings, strict=True)]
 
