@@ -29,6 +29,21 @@ def test_tagging_keeps_pace_with_reading_and_keeps_the_lines_before_a_bad_one(ru
     assert all(count <= 10 * step + 1 for step, count in enumerate(read_by_step, start=1))
 
 
+def test_ctrl_c_while_tagging_keeps_the_earlier_output_and_the_work_done(run, tmp_path, monkeypatch):
+    def tag(documents):
+        if any(document.text == "asma 25" for document in documents):
+            raise KeyboardInterrupt
+        return documents
+
+    monkeypatch.setattr(import_module("flair_clinical.cli.tag"), "load_tagger", lambda name: SimpleNamespace(tag=tag))
+    monkeypatch.setattr(repeats, "_NEW_TEXTS_PER_STEP", 10)
+    (tmp_path / "in.jsonl").write_text("".join(f"{json.dumps(LINES['tag'](n))}\n" for n in range(30)))
+    (tmp_path / "out.jsonl").write_text("earlier")
+    assert run("tag", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl")[0]
+    assert (tmp_path / "out.jsonl").read_text() == "earlier"
+    assert len((tmp_path / "out.jsonl.partial").read_text().splitlines()) == 20
+
+
 def test_a_stream_tells_a_progress_bar_its_length(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "tos"}\n' * 3)
     assert length_hint(stream_documents(tmp_path / "a.jsonl")) == 3
