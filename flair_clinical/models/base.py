@@ -58,6 +58,9 @@ class ClinicalModel(StoredClassifier[DT]):
         """Models, by name, with this one's very layers: to train each of them is to train this one."""
         return {"training": self}
 
+    def keep_frozen_vectors(self, points: Sequence[DT]) -> None:
+        """Leave on the data points what every epoch would compute anew."""
+
     def trainable_weights(self) -> dict[str, Tensor]:
         return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
 

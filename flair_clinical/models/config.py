@@ -20,7 +20,7 @@ class TaggerConfig:
     """`word_dropout` hides a token from one embedding at a time, and `recase` is the share of training sentences that
     are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring. With a
     `threshold`, the entities are those that score at least that, and without one, those of the best tag sequences.
-    `scheme` has the subtypes, attributes and relations to find. With `bfloat16`, prediction uses it if the hardware can.
+    `scheme` has the subtypes, attributes and relations to find. Prediction is in `bfloat16` if the hardware has it.
     """
 
     mode: str = "shared"

@@ -9,7 +9,7 @@ import flair
 import torch
 from flair.data import Dictionary, Sentence
 from flair.embeddings import TokenEmbeddings
-from flair.training_utils import EmbeddingStorageMode
+from flair.training_utils import EmbeddingStorageMode, store_embeddings
 from more_itertools import chunked
 from torch import Tensor, nn
 from tqdm.auto import tqdm
@@ -19,6 +19,7 @@ from ..embeddings import EmbeddingStack, Passage, TokenBatch, flattened
 from ..embeddings.storage import embedding_params
 from ..errors import InputError
 from ..evaluation import Counts
+from ..layers import batches_by_length
 from ..records import Document, Entity
 from ..scheme import Scheme
 from ..tokenization import (
@@ -173,6 +174,13 @@ class NestedTagger(ClinicalModel[Sentence]):
     def training_view(self, point: Sentence) -> tuple[object, list[Any]]:
         types = self.entity_types
         return [token.text for token in point], [span for span in self.gold_spans(point) if span.type in types]
+
+    def keep_frozen_vectors(self, points: Sequence[Sentence]) -> None:
+        # In full batches this is faster than during the first epoch, and does not scatter them all over memory.
+        for indices in batches_by_length(list(map(len, points))) if self.frozen_embeddings.contextual_parts else ():
+            sentences = [points[index] for index in indices]
+            self.frozen_embeddings.flat(TokenBatch([Passage.of(own, [t.text for t in own]) for own in sentences]))
+            store_embeddings(sentences, "cpu", dynamic_embeddings=[])
 
     def selection_counts(self, points: Sequence[Sentence]) -> Counts:
         """Entities, and with them the attributes and relations of sentences that were annotated for those."""

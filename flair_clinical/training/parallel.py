@@ -36,9 +36,6 @@ def fit_in_parallel(jobs: Sequence[Job], train: list[Sentence], dev: list[Senten
 
 
 def _plain(sentences: list[Sentence], tagger: NestedTagger) -> list[_PlainSentence]:
-    if tagger.frozen_embeddings.contextual_parts:
-        # Predicting leaves the frozen vectors on the sentences, so that they are computed here once for all workers.
-        tagger.spans_of(sentences, storage="cpu")
     return [
         _PlainSentence(
             *text_and_tokens(sentence),

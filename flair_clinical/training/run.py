@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from flair.data import Corpus
 
 from .. import __version__
+from ..devices import mixed_precision
 from ..errors import InputError, log
 from ..formats.files import replacing
 from ..models import ClinicalModel
@@ -50,6 +51,8 @@ def train(
     settings = settings.completed(len(train_points), tagger.usual_learning_rate)
     with _unfinished_run(Path(folder), fingerprint) as work:
         log.info("%s: %d to train on, %d to choose the best epoch on", corpus.name, len(train_points), len(dev_points))
+        with mixed_precision(bool(settings.bfloat16)):
+            tagger.keep_frozen_vectors([*train_points, *dev_points])
         parts = tagger.parts_trained_apart()
         jobs = [
             Job(part, settings, work / f"{number}.safetensors", name)
