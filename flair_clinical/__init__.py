@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from .models import (
         ClinerDialogTagger,
         DialogConfig,
+        Ensemble,
         LayeredTagger,
         MultiSingleEntityTagger,
         NestedTagger,
@@ -48,7 +49,7 @@ if TYPE_CHECKING:
     from .records import Document, Entity, Relation
     from .scheme import Rule, Scheme
     from .tokenization import Tokenizer
-    from .training import TrainingSettings, new_dialog_tagger, new_tagger, train
+    from .training import TrainingSettings, continue_training, distill, new_dialog_tagger, new_tagger, train
 
 __version__ = "0.1.0"
 
@@ -63,6 +64,7 @@ __all__ = [
     "DialogCorpus",
     "Document",
     "DocumentCorpus",
+    "Ensemble",
     "Entity",
     "HashedSubwordEmbeddings",
     "InputError",
@@ -85,8 +87,10 @@ __all__ = [
     "analyze_errors",
     "bootstrap_intervals",
     "compare_predictions",
+    "continue_training",
     "corpus_statistics",
     "disputed_entities",
+    "distill",
     "inconsistent_labels",
     "measure_agreement",
     "new_dialog_tagger",

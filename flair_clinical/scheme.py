@@ -58,6 +58,14 @@ class Scheme:
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
+    def __or__(self, other: "Scheme") -> "Scheme":
+        subtypes, attributes = (
+            _in_order({name: {*first.get(name, ()), *second.get(name, ())} for name in {*first, *second}})
+            for first, second in ((self.subtypes, other.subtypes), (self.attributes, other.attributes))
+        )
+        rules = (*self.rules, *(rule for rule in other.rules if rule not in self.rules))
+        return Scheme(subtypes, attributes, tuple(sorted({*self.relations, *other.relations})), rules)
+
     @classmethod
     def of(cls, documents: Iterable[Document], rules: Sequence[Rule] = ()) -> "Scheme":
         """What the documents use. An attribute that has a rule is left to it."""

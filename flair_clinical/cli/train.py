@@ -6,6 +6,7 @@ import typer
 
 from ..errors import InputError
 from ..formats import check_place, holds_dialogs, read_dialog_splits, read_splits
+from ..formats.files import is_within
 from ..tokenization import Tokenizer
 from .corpus_work import parent_types, types_in
 from .shared import CORPUS_HELP, TokenizerOption, import_flair
@@ -14,6 +15,9 @@ from .shared import CORPUS_HELP, TokenizerOption, import_flair
 def train(
     corpus: Annotated[Path, typer.Argument(help=CORPUS_HELP)],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the model.")],
+    model: Annotated[
+        str | None, typer.Option(help="A model to go on from, such as es-referrals. It gains the corpus's types.")
+    ] = None,
     vectors: Annotated[
         list[str] | None, typer.Option(help="Word vectors: a .vec, .bin or .kv file, or a spaCy pipeline. Repeatable.")
     ] = None,
@@ -45,15 +49,17 @@ def train(
     """Train a tagger on texts or dialogs. Run the same command again to resume one that was interrupted."""
     check_place(output / "model")
     is_dialogs = holds_dialogs(corpus)
-    if is_dialogs and (fold or mode):
-        raise InputError(f"{corpus}: holds dialogs, and --fold and --mode are for texts")
+    if is_dialogs and (fold or mode or model):
+        raise InputError(f"{corpus}: holds dialogs, and --fold, --mode and --model are for texts")
+    if model and (vectors or flair_lm or transformer or tokenizer != "es" or paper or mode or hidden_size):
+        raise InputError("--model brings its own embeddings, tokenizer and layers; leave out the options for those")
     splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus)
     parents = parent_types(fold, types_in(chain(*splits.values())) if fold else (), corpus)
     import_flair()
     from .. import training
     from ..datasets import DialogCorpus, DocumentCorpus
-    from ..models import DialogConfig, TaggerConfig
-    from ..models.locate import MODEL_FILE
+    from ..models import DialogConfig, NestedTagger, TaggerConfig
+    from ..models.locate import MODEL_FILE, local_model_file
 
     Settings = training.TrainingSettings
     text_paper = Settings.layered_paper if mode and mode.lower() == "layered" else Settings.paper
@@ -70,8 +76,10 @@ def train(
     else:
         splits.pop("test", None)
         data = DocumentCorpus(splits, Tokenizer(tokenizer), parents, name=str(corpus))
-        tagger = training.new_tagger(data, config, *resources, seed)
-    training.train(tagger, data, output, settings, workers)
+        tagger = NestedTagger.load(model) if model else training.new_tagger(data, config, *resources, seed)
+    if model and (start := local_model_file(model)) and is_within(output / MODEL_FILE, start):
+        raise InputError(f"{output}: holds the model to go on from; name another folder")
+    (training.continue_training if model else training.train)(tagger, data, output, settings, workers)
     print(output / MODEL_FILE)
 
 

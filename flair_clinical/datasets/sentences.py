@@ -16,12 +16,12 @@ _COVERAGE = "annotation_coverage"
 class Coverage(NamedTuple):
     """What annotators looked for, so that no label means "no": `Detail.question`s, and `types`, or None for all.
 
-    A sentence that a teacher read has its `guesses` in place of labels: spans whose scores are their probabilities.
+    A sentence that a teacher read is learned from its `guesses`: spans whose scores are their probabilities.
     """
 
     questions: Collection[tuple[str, str]] = ()
     types: Collection[str] | None = None
-    guesses: Sequence[TokenSpan] = ()
+    guesses: Sequence[TokenSpan] | None = None
 
     def has_type(self, name: str) -> bool:
         return self.types is None or name in self.types

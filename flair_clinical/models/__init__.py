@@ -3,6 +3,7 @@
 from .base import ClinicalModel
 from .cliner import ClinerDialogTagger, DialogConfig
 from .config import TaggerConfig, TaggerMode
+from .ensemble import Ensemble
 from .layered import LayeredTagger
 from .multi_single_entity import MultiSingleEntityTagger
 from .nested_tagger import NestedTagger
@@ -11,6 +12,7 @@ __all__ = [
     "ClinerDialogTagger",
     "ClinicalModel",
     "DialogConfig",
+    "Ensemble",
     "LayeredTagger",
     "MultiSingleEntityTagger",
     "NestedTagger",

@@ -14,6 +14,8 @@ from ..tokenization import TokenSpan, one_layer_per_type, without_rivals
 from .config import TaggerConfig
 from .detail_head import DetailHead, learnable_details
 
+_NEW_TAG_BIAS = -4.0
+
 
 class Branch(nn.Module, ABC):
     """Trainable embeddings, a BiLSTM over those and the frozen ones, CRFs for `types`, and a head for their details."""
@@ -61,6 +63,20 @@ class Branch(nn.Module, ABC):
         """Those of a row's entities that make one reading."""
         return spans
 
+    def guesses(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
+        """As `entities`, and at any token the scores of one type add up to 1 at most."""
+        return self.entities(states, lengths, threshold)
+
+    def inherit(self, old: "Branch") -> None:
+        """Take the weights of a branch whose types are the first of this one's."""
+        weights = self.state_dict()
+        # A new type starts out unlikely, or its first large errors would upset what the old ones share with it.
+        weights["output.bias"].view(self.crf.chains, -1)[:, 1:] = _NEW_TAG_BIAS
+        for name, weight in old.state_dict().items():
+            weights[name][tuple(map(slice, weight.shape))] = weight
+        if self.details and old.details:
+            self.details.inherit_answers(old.details)
+
     def forward(self, batch: TokenBatch, frozen: list[Tensor]) -> Tensor:
         """Map a batch and its frozen vectors, each (tokens, batch, size), to states (tokens, batch, 2 * hidden)."""
         parts = with_word_dropout([*frozen, *self.embeddings(batch)], self.word_dropout * self.training)
@@ -101,10 +117,9 @@ class TypesBranch(Branch):
         coverages: Sequence[Coverage],
         unlearned: Losses,
     ) -> Tensor:
-        flat = [one_layer_per_type((span for span in spans if span.type in self.kinds), unlearned) for spans in gold]
         flat = [
-            [*spans, *(span for span in coverage.guesses if span.type in self.kinds)]
-            for spans, coverage in zip(flat, coverages, strict=True)
+            one_layer_per_type(self._own(spans), unlearned) if coverage.guesses is None else self._own(coverage.guesses)
+            for spans, coverage in zip(gold, coverages, strict=True)
         ]
         is_annotated = torch.tensor([[coverage.has_type(name) for coverage in coverages] for name in self.types])
         return (self._losses(states, lengths, flat) * is_annotated.to(states.device)).sum()
@@ -114,3 +129,6 @@ class TypesBranch(Branch):
 
     def compatible(self, spans: list[TokenSpan]) -> list[TokenSpan]:
         return without_rivals(spans)
+
+    def _own(self, spans: Sequence[TokenSpan]) -> list[TokenSpan]:
+        return [span for span in spans if span.type in self.kinds]

@@ -12,6 +12,7 @@ from ..tokenization import ATTRIBUTE, RELATION, SUBTYPE, Detail, TokenSpan
 
 _SIZE = 128
 _NOT_ASKED = -100
+_NEW_ANSWER_BIAS = -2.0
 Question = tuple[str, str]
 
 
@@ -69,6 +70,15 @@ class _Questions(nn.Module):
             targets += answers
         wanted = torch.tensor(targets, dtype=torch.long, device=vectors.device)
         return nn.functional.cross_entropy(self(vectors, kinds).flatten(0, 1), wanted, reduction="sum")
+
+    def inherit(self, old: "_Questions") -> None:
+        """More questions or answers move the rows of the output layer. A new answer starts out unlikely."""
+        for name, blank in (("weight", 0.0), ("bias", _NEW_ANSWER_BIAS)):
+            rows, old_rows = (getattr(own.output, name).data.unflatten(0, own.is_open.shape[1:]) for own in (self, old))
+            rows[:, 0], rows[:, 1:] = 0.0, blank
+            for answer, (question, place) in old.places.items():
+                own_question, own_place = self.places[answer]
+                rows[own_question, [0, own_place]] = old_rows[question, [0, place]]
 
     def answers(self, vectors: Tensor, kinds: Tensor) -> Iterator[tuple[int, str, str, float]]:
         """Yield a subject's index, a layer, a value and its probability."""
@@ -133,6 +143,11 @@ class DetailHead(nn.Module):
             for index, layer, value, score in self.of_pairs.answers(pair_vectors, kinds):
                 head, tail = pairs[index]
                 yield head, Detail(layer, value, score, entities[tail][1][:3])
+
+    def inherit_answers(self, old: "DetailHead") -> None:
+        for own, earlier in ((self.of_entities, old.of_entities), (self.of_pairs, old.of_pairs)):
+            if own and earlier:
+                own.inherit(earlier)
 
     def _vectors(self, states: Tensor, entities: Sequence[tuple[int, TokenSpan]]) -> tuple[Tensor, Tensor]:
         rows = [(row, self.kinds[span.type], span.first, span.stop) for row, span in entities]

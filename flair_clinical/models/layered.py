@@ -11,7 +11,7 @@ from ..datasets import Coverage
 from ..embeddings import EmbeddingStack
 from ..errors import Losses
 from ..layers import CrfBank, merged_states
-from ..tokenization import TokenSpan, inside_out_levels
+from ..tokenization import TokenSpan, inside_out_levels, one_layer_per_type
 from .branch import Branch
 from .config import TaggerConfig, TaggerMode
 from .nested_tagger import NestedTagger
@@ -71,6 +71,9 @@ class LayeredBranch(Branch):
             if not level.rise(new, self.encoder):
                 break
         return [[span for span in own.values() if span.score >= threshold] for own in found]
+
+    def guesses(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
+        return [one_layer_per_type(spans, Losses()) for spans in self.entities(states, lengths, threshold)]
 
 
 class _Level:

@@ -1,7 +1,7 @@
 """What the taggers of nested entities have in common: all but the kind of their branches."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,13 +14,13 @@ from more_itertools import chunked
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
-from ..datasets import coverage_of, labelled_spans, make_sentence, set_spans, text_and_tokens
+from ..datasets import Coverage, coverage_of, labelled_spans, make_sentence, set_spans, text_and_tokens
 from ..embeddings import EmbeddingStack, Passage, TokenBatch, flattened
 from ..embeddings.storage import embedding_params
 from ..errors import InputError
 from ..evaluation import Counts
 from ..layers import batches_by_length
-from ..records import Document, Entity
+from ..records import Document
 from ..scheme import Scheme
 from ..tokenization import (
     LAYERS,
@@ -33,10 +33,8 @@ from ..tokenization import (
 from .base import ClinicalModel
 from .branch import Branch
 from .config import TaggerConfig, TaggerMode
+from .documents import TEXTS_AT_ONCE, Texts, collector_paused, tagged_documents
 from .reading import Reader, Reading
-
-# Enough texts to fill batches of like length, and few enough to keep their tokens in memory.
-_TEXTS_AT_ONCE = 4096
 
 
 class NestedTagger(ClinicalModel[Sentence]):
@@ -74,33 +72,21 @@ class NestedTagger(ClinicalModel[Sentence]):
     def entity_types(self) -> list[str]:
         return [name for branch in self.branches for name in branch.types]
 
-    def tag(self, texts: str | Document | Iterable[str | Document]) -> list[Document]:
+    def tag(self, texts: Texts) -> list[Document]:
         """Return a new document for each text, in order. A given document keeps its id and its tokens."""
-        documents = []
-        given = [texts] if isinstance(texts, str | Document) else texts
-        for chunk in chunked((_blank_document(text, index) for index, text in enumerate(given)), _TEXTS_AT_ONCE):
-            readings = [Reading(document.text, self.text_tokenizer.tokens_of(document)) for document in chunk]
-            for document, (text, tokens, *_), spans in zip(chunk, readings, self._find_spans(readings), strict=True):
-                for span in spans:
-                    start, end = tokens[span.first][0], tokens[span.stop - 1][1]
-                    document.entities.append(
-                        Entity(start, end, text[start:end], span.type, span.score, **span.entity_fields())
-                    )
-                document.relations = relations_among(spans)
-            documents += chunk
-        return documents
+        return tagged_documents(texts, self.text_tokenizer, self.find_spans)
 
     def describe(self, documents: Iterable[Document]) -> list[Document]:
         """Return the documents with their own entities, and with the model's subtypes, attributes and relations."""
         described = []
-        for chunk in chunked((item.fold_types(self.config.parent_types) for item in documents), _TEXTS_AT_ONCE):
+        for chunk in chunked((item.fold_types(self.config.parent_types) for item in documents), TEXTS_AT_ONCE):
             readings, places = [], []
             for document in chunk:
                 tokens = self.text_tokenizer.tokens_of(document)
                 places.append([covering_span(entity, tokens) for entity in document.entities])
                 given = [span for span in dict.fromkeys(places[-1]) if span and span.type in self._known_types]
                 readings.append(Reading(document.text, tokens, given=given))
-            for document, own, spans in zip(chunk, places, self._find_spans(readings), strict=True):
+            for document, own, spans in zip(chunk, places, self.find_spans(readings), strict=True):
                 by_place = {span[:3]: span for span in spans}
                 found = [by_place.get(span[:3], span) if span else None for span in own]
                 entities = [
@@ -131,11 +117,11 @@ class NestedTagger(ClinicalModel[Sentence]):
         sentences = self._data_points(sentences, Sentence, return_probabilities_for_all_classes)
         label_name = label_name or self.label_type
         loss = self._loss_in_parts(sentences, mini_batch_size or 32) if return_loss else None
-        for chunk in chunked(tqdm(sentences, disable=not verbose), _TEXTS_AT_ONCE):
-            for sentence, spans in zip(
-                chunk, self.spans_of(chunk, mini_batch_size, embedding_storage_mode), strict=True
-            ):
-                set_spans(sentence, spans, label_name, LAYERS if self.config.scheme else ())
+        for chunk in chunked(tqdm(sentences, disable=not verbose), TEXTS_AT_ONCE):
+            with collector_paused():
+                found = self.spans_of(chunk, mini_batch_size, embedding_storage_mode)
+                for sentence, spans in zip(chunk, found, strict=True):
+                    set_spans(sentence, spans, label_name, LAYERS if self.config.scheme else ())
         return loss
 
     def spans_of(
@@ -143,7 +129,7 @@ class NestedTagger(ClinicalModel[Sentence]):
     ) -> list[list[TokenSpan]]:
         """What `predict` would label, leaving the sentences' labels as they are."""
         readings = [Reading(*text_and_tokens(sentence), sentence) for sentence in sentences]
-        return self._find_spans(readings, most_passages, storage)
+        return self.find_spans(readings, most_passages, storage)
 
     def guesses(self, readings: Sequence[Reading], threshold: float) -> list[list[TokenSpan]]:
         """Every entity that is at least this likely, rival readings included: what an ensemble or a student needs."""
@@ -173,7 +159,8 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     def training_view(self, point: Sentence) -> tuple[object, list[Any]]:
         types = self.entity_types
-        return [token.text for token in point], [span for span in self.gold_spans(point) if span.type in types]
+        spans = [*self.gold_spans(point), *(coverage_of(point).guesses or ())]
+        return [token.text for token in point], [span for span in spans if span.type in types]
 
     def keep_frozen_vectors(self, points: Sequence[Sentence]) -> None:
         # In full batches this is faster than during the first epoch, and does not scatter them all over memory.
@@ -186,13 +173,14 @@ class NestedTagger(ClinicalModel[Sentence]):
         """Entities, and with them the attributes and relations of sentences that were annotated for those."""
         counts = Counts()
         for sentence, spans in zip(points, self.spans_of(points, storage="cpu"), strict=True):
-            asked = coverage_of(sentence).questions
-            counts += Counts.of(_claims(self.training_view(sentence)[1], asked), _claims(spans, asked))
+            coverage = coverage_of(sentence)
+            counts += Counts.of(_claims(self.training_view(sentence)[1], coverage), _claims(spans, coverage))
         return counts
 
-    def _find_spans(
+    def find_spans(
         self, readings: Sequence[Reading], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> list[list[TokenSpan]]:
+        """The one path behind `tag`, `describe` and `predict`."""
         with self._predicting():
             reader = Reader(self.frozen_embeddings, self.branches, self.config, most_passages, storage)
             return reader.find(readings)
@@ -247,17 +235,10 @@ def _type_names(entity_types: Sequence[str] | Dictionary, config: TaggerConfig) 
     return types
 
 
-def _blank_document(text: str | Document, index: int) -> Document:
-    if isinstance(text, Document):
-        return Document(text.text, id=text.id, tokens=text.tokens)
-    if not isinstance(text, str):
-        raise TypeError(f"tag takes strings or Documents, but item {index} is {type(text).__name__}")
-    return Document(text)
-
-
-def _claims(spans: Iterable[TokenSpan], asked: Collection[tuple[str, str]]) -> set[object]:
+def _claims(spans: Iterable[TokenSpan], coverage: Coverage) -> set[object]:
     claims: set[object] = set()
     for span in spans:
-        claims.add(span[:3])
-        claims |= {(span[:3], d.value, d.tail) for d in span.details if d.layer != SUBTYPE and d.question in asked}
+        if coverage.has_type(span.type):
+            asked = (d for d in span.details if d.layer != SUBTYPE and d.question in coverage.questions)
+            claims |= {span[:3], *((span[:3], detail.value, detail.tail) for detail in asked)}
     return claims

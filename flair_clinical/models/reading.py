@@ -77,7 +77,7 @@ class Reader:
         found: list[list[TokenSpan]] = [[] for _ in readings]
         for windows, lengths, states in self._encode(readings):
             for branch, own in states:
-                for window, spans in zip(windows, branch.entities(own, lengths, threshold), strict=True):
+                for window, spans in zip(windows, branch.guesses(own, lengths, threshold), strict=True):
                     found[window.number] += (span.shifted(window.first) for span in spans)
         return found
 

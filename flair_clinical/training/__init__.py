@@ -1,8 +1,18 @@
-"""Training on Flair's `ModelTrainer`: batches by length, progress, early stopping and resume."""
+"""Training on Flair's `ModelTrainer`: batches by length, progress, early stopping, resume and distillation."""
 
+from .continuation import continue_training
 from .defaults import new_dialog_tagger, new_tagger
+from .distillation import distill
 from .run import train
 from .sampler import LengthSampler
 from .settings import TrainingSettings
 
-__all__ = ["LengthSampler", "TrainingSettings", "new_dialog_tagger", "new_tagger", "train"]
+__all__ = [
+    "LengthSampler",
+    "TrainingSettings",
+    "continue_training",
+    "distill",
+    "new_dialog_tagger",
+    "new_tagger",
+    "train",
+]

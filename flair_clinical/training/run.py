@@ -26,6 +26,8 @@ from .settings import TrainingSettings
 
 # A tenth of fewer sentences or dialogs says too little about which epoch is best to be worth their loss to training.
 _FEWEST_POINTS_TO_HOLD_OUT = 500
+# At the full rate, a small corpus makes a trained model forget what it knew.
+_SHARE_OF_RATE_WHEN_TRAINED = 0.1
 
 
 def train(
@@ -48,7 +50,8 @@ def train(
         raise InputError(f"{corpus.name}: the train split has no {tagger.label_type!r} entity of the model's types")
     # Taken before the settings are completed, so that a run can resume on other hardware.
     fingerprint = _fingerprint(tagger, settings, [*train_points, *dev_points])
-    settings = settings.completed(len(train_points), tagger.usual_learning_rate)
+    rate = tagger.usual_learning_rate * (_SHARE_OF_RATE_WHEN_TRAINED if tagger.model_card else 1)
+    settings = settings.completed(len(train_points), rate)
     with _unfinished_run(Path(folder), fingerprint) as work:
         log.info("%s: %d to train on, %d to choose the best epoch on", corpus.name, len(train_points), len(dev_points))
         with mixed_precision(bool(settings.bfloat16)):

@@ -1,0 +1,51 @@
+"""Several taggers of nested entities that vote with their probabilities."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..records import Document
+from ..tokenization import TokenSpan, without_rivals
+from .documents import Texts, tagged_documents
+from .nested_tagger import NestedTagger
+from .reading import Reading
+
+# A member's smaller probabilities count as none, so a mean is short by this at most.
+_LEAST_VOTE = 0.02
+
+
+class Ensemble:
+    """An entity's score is the mean over the members that have its type, and it is kept if that reaches `threshold`.
+
+    The members may differ in mode, embeddings and types. The first one cuts the text and gives the details.
+    """
+
+    def __init__(self, members: Sequence[NestedTagger], threshold: float = 0.45) -> None:
+        if not members or not all(isinstance(member, NestedTagger) for member in members):
+            raise InputError("an ensemble needs a list of taggers of nested entities, and at least one")
+        if not _LEAST_VOTE <= threshold < 1:
+            raise InputError(f"threshold must be at least {_LEAST_VOTE} and below 1, got {threshold}")
+        self.members, self.threshold = list(members), threshold
+        self._voters = Counter(name for member in members for name in member.entity_types)
+
+    @property
+    def entity_types(self) -> list[str]:
+        return list(self._voters)
+
+    def tag(self, texts: Texts) -> list[Document]:
+        """As a tagger's `tag`."""
+        return tagged_documents(texts, self.members[0].text_tokenizer, self._find_spans)
+
+    def guesses(self, readings: Sequence[Reading]) -> list[list[TokenSpan]]:
+        """Every entity that a member finds possible, rival readings included, with its mean probability."""
+        sums: list[dict[tuple[int, int, str], float]] = [defaultdict(float) for _ in readings]
+        for member in self.members:
+            for own, spans in zip(sums, member.guesses(readings, _LEAST_VOTE), strict=True):
+                for span in spans:
+                    own[span[:3]] += span.score / self._voters[span.type]
+        return [[TokenSpan(*place, round(score, 4)) for place, score in own.items()] for own in sums]
+
+    def _find_spans(self, readings: Sequence[Reading]) -> list[list[TokenSpan]]:
+        likely = ([span for span in spans if span.score >= self.threshold] for spans in self.guesses(readings))
+        given = [reading._replace(given=without_rivals(own)) for reading, own in zip(readings, likely, strict=True)]
+        return self.members[0].find_spans(given)

@@ -1,0 +1,85 @@
+"""Go on training a finished tagger on a corpus that may have more types than it has, or fewer."""
+
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+
+import flair
+
+from ..datasets import DocumentCorpus
+from ..errors import InputError, log
+from ..models import NestedTagger
+from ..records import Document, Entity
+from ..scheme import Scheme
+from .run import train
+from .settings import TrainingSettings
+
+
+def continue_training(
+    tagger: NestedTagger,
+    corpus: DocumentCorpus,
+    folder: str | Path,
+    settings: TrainingSettings | None = None,
+    workers: int = 1,
+) -> NestedTagger:
+    """As `train`, on a copy of the tagger that also has the corpus's types and details; the copy is returned.
+
+    What the tagger knows and the corpus does not label is labelled by the tagger first, so that it is not unlearned.
+    """
+    if not corpus.entity_types:
+        raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
+    settings = settings or TrainingSettings()
+    parents = {**tagger.config.parent_types, **corpus.parent_types}
+    if folded := sorted(set(corpus.parent_types) & set(tagger.entity_types)):
+        raise InputError(f"{folded[0]} is one of the model's own types, and cannot be folded into another")
+    splits = {
+        name: [document.fold_types(parents) for document in corpus.documents.get(name, [])] for name in ("train", "dev")
+    }
+    types = sorted({entity.type for document in splits["train"] for entity in document.entities})
+    scheme = Scheme.of(splits["train"], tagger.config.scheme.rules)
+    log.info("New types: %s.", ", ".join(name for name in types if name not in tagger.entity_types) or "none")
+    completed = {name: _completed(documents, tagger, types, scheme) for name, documents in splits.items() if documents}
+    flair.set_seed(settings.seed)
+    grown = _grown(tagger, types, parents, tagger.config.scheme | scheme)
+    data = DocumentCorpus(completed, tagger.text_tokenizer, parents, tagger.label_type, corpus.name)
+    train(grown, data, folder, settings, workers)
+    return grown
+
+
+def _grown(tagger: NestedTagger, types: list[str], parents: dict[str, str], scheme: Scheme) -> NestedTagger:
+    embeddings = [*tagger.frozen_embeddings.parts, *copy(tagger.branches[0].embeddings).parts]
+    config = replace(tagger.config, parent_types=parents, scheme=scheme)
+    grown = type(tagger)(embeddings, [*tagger.entity_types, *types], config, tagger.text_tokenizer)
+    for new, old in zip(grown.branches, tagger.branches, strict=False):
+        new.inherit(old)
+    grown.model_card = tagger.model_card
+    return grown
+
+
+def _completed(documents: list[Document], tagger: NestedTagger, types: list[str], scheme: Scheme) -> list[Document]:
+    """`types` and `scheme` are what the corpus labels; the tagger adds the rest."""
+    attributes = {_name(attribute) for own in scheme.attributes.values() for attribute in own}
+    relations = {name for name, _, _ in scheme.relations}
+
+    def with_details(own: Entity, guessed: Entity) -> Entity:
+        added = (name for name in guessed.attributes if _name(name) not in attributes and name not in own.attributes)
+        subtype = own.subtype if own.type in scheme.subtypes else guessed.subtype
+        return replace(own, subtype=subtype, attributes=(*own.attributes, *added))
+
+    whole = []
+    for document, found in zip(documents, tagger.tag(documents), strict=True):
+        added = [entity for entity in found.entities if entity.type not in (document.annotated_types or types)]
+        annotated = document.annotated_types and (*document.annotated_types, *tagger.entity_types)
+        whole.append(replace(document, entities=document.entities + added, annotated_types=annotated))
+    for given, document, guessed in zip(documents, whole, tagger.describe(whole), strict=True):
+        count = len(given.entities)
+        document.entities = [*map(with_details, given.entities, guessed.entities), *guessed.entities[count:]]
+        document.relations = given.relations + [
+            link for link in guessed.relations if link.type not in relations or max(link.head, link.tail) >= count
+        ]
+        document.entities_only = given.entities_only and bool(scheme.attributes or scheme.relations)
+    return whole
+
+
+def _name(attribute: str) -> str:
+    return attribute.partition("=")[0]

@@ -1,0 +1,90 @@
+"""Teach a small tagger the probabilities of a large one, or of several."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from flair.data import Corpus, Sentence
+from flair.datasets import FlairDatapointDataset
+from more_itertools import chunked
+from tqdm.auto import tqdm
+
+from ..datasets import Coverage, DocumentCorpus, coverage_of, labelled_spans, make_sentence, text_and_tokens
+from ..errors import InputError, Losses
+from ..models import Ensemble, MultiSingleEntityTagger, NestedTagger
+from ..models.documents import TEXTS_AT_ONCE
+from ..models.reading import Reading
+from ..tokenization import Tokenizer, TokenSpan, cut_windows, fold, one_layer_per_type
+from .augmentation import varied_texts
+from .history import History
+from .run import train
+from .settings import TrainingSettings
+
+# Where annotators looked for a type, their labels have this share of the target, and the teacher has the rest.
+_GOLD_SHARE = 0.5
+
+
+def distill(
+    teacher: NestedTagger | Ensemble,
+    student: MultiSingleEntityTagger,
+    corpus: DocumentCorpus,
+    folder: str | Path,
+    unlabelled: Iterable[str] = (),
+    copies: int = 1,
+    settings: TrainingSettings | None = None,
+) -> list[History]:
+    """As `train`, on the teacher's reading of the train split, `unlabelled` texts, and varied `copies` of that split.
+
+    Subtypes, attributes and relations are learned from the corpus alone. An added line that any split also has, in
+    any letter case and spacing, is left out.
+    """
+    ensemble = teacher if isinstance(teacher, Ensemble) else Ensemble([teacher])
+    if not (isinstance(student, MultiSingleEntityTagger) and student.config.bioes):
+        raise InputError("a student must be a MultiSingleEntityTagger with BIOES tags, which can hold rival readings")
+    if missing := sorted(set(student.entity_types) - set(ensemble.entity_types)):
+        raise InputError(f"no teacher has the student's types {', '.join(missing)}")
+    if isinstance(unlabelled, str):
+        raise TypeError("expected a list of unlabelled texts, got one string")
+    settings = settings or TrainingSettings()
+    splits: list[Any] = [corpus.train, corpus.dev, corpus.test]
+    labelled, dev, test = (list(split or []) for split in splits)
+    if not dev:
+        # Text that the teacher has read cannot stand in for it.
+        raise InputError(f"{corpus.name}: distillation needs a dev split")
+    texts = chain(unlabelled, varied_texts(corpus.documents.get("train", []), copies, settings.seed))
+    sentences = [*labelled, *_new_lines(texts, corpus.tokenizer, chain(labelled, dev, test))]
+    taught = []
+    for chunk in chunked(tqdm(sentences, "teacher", leave=False, disable=None), TEXTS_AT_ONCE):
+        guesses = ensemble.guesses([Reading(*text_and_tokens(sentence)) for sentence in chunk])
+        taught += [_taught(sentence, own, student) for sentence, own in zip(chunk, guesses, strict=True)]
+    data: Corpus[Sentence] = Corpus(
+        FlairDatapointDataset(taught), FlairDatapointDataset(dev), name=corpus.name, sample_missing_splits=False
+    )
+    return train(student, data, folder, settings)
+
+
+def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[Sentence]:
+    def letters(words: Iterable[str]) -> str:
+        return "".join(filter(str.isalnum, "".join(map(fold, words))))
+
+    seen = {letters(token.text for token in sentence) for sentence in known}
+    for text in texts:
+        tokens = tokenizer(text)
+        for window in cut_windows(text, tokens):
+            own = tokens[window.start : window.stop]
+            if (key := letters(text[start:end] for start, end in own)) not in seen:
+                seen.add(key)
+                yield make_sentence(text, own, coverage=Coverage(types=()))
+
+
+def _taught(sentence: Sentence, guesses: Sequence[TokenSpan], student: NestedTagger) -> Sentence:
+    """A copy that keeps the gold labels, for their details."""
+    annotated = coverage_of(sentence)
+    gold = one_layer_per_type(student.gold_spans(sentence), Losses())
+    targets = [
+        *(TokenSpan(*span[:3], _GOLD_SHARE) for span in gold if annotated.has_type(span.type)),
+        *(span._replace(score=span.score * (1 - _GOLD_SHARE * annotated.has_type(span.type))) for span in guesses),
+    ]
+    labels, coverage = labelled_spans(sentence, student.label_type), Coverage(annotated.questions, guesses=targets)
+    return make_sentence(*text_and_tokens(sentence), labels, student.label_type, coverage)

@@ -1,0 +1,30 @@
+import pytest
+
+import flair_clinical as fc
+from flair_clinical.tokenization import TokenSpan
+from tests.samples import found, small_tagger
+
+
+def voter(types, *spans):
+    tagger = small_tagger(types=types)
+    tagger.guesses = lambda readings, _: [[TokenSpan(*span) for span in spans] for _ in readings]
+    return tagger
+
+
+def test_a_score_is_the_mean_over_the_members_that_have_the_type():
+    members = [
+        voter(["Disease"], (0, 3, "Disease", 0.6), (0, 1, "Disease", 0.4)),
+        voter(["Disease", "Part"], (0, 3, "Disease", 0.3), (0, 1, "Disease", 0.7), (2, 3, "Part", 0.8)),
+    ]
+    (document,) = fc.Ensemble(members, threshold=0.4).tag("cáncer de colon")
+    assert [(entity.text, entity.score) for entity in document.entities] == [("cáncer", 0.55), ("colon", 0.8)]
+
+
+def test_copies_of_a_tagger_find_what_it_does(tagger, splits):
+    texts = ["", *(document.text for document in splits["test"])]
+    assert list(map(found, fc.Ensemble([tagger, tagger]).tag(texts))) == list(map(found, tagger.tag(texts)))
+
+
+def test_it_needs_members():
+    with pytest.raises(fc.InputError, match="at least one"):
+        fc.Ensemble([])
