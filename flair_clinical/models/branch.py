@@ -14,7 +14,7 @@ from ..tokenization import TokenSpan, one_layer_per_type, without_rivals
 from .config import TaggerConfig
 from .detail_head import DetailHead, learnable_details
 
-_NEW_TAG_BIAS = -4.0
+_ENTITY_TAG_BIAS = -4.0
 
 
 class Branch(nn.Module, ABC):
@@ -37,6 +37,8 @@ class Branch(nn.Module, ABC):
         self.entry, size, self.crf = self._own_layers(input_size, config)
         self.encoder = BiLSTM(size, config.hidden_size, config.layers, config.dropout)
         self.output = nn.Linear(2 * config.hidden_size, self.crf.chains * self.crf.tags)
+        # Most tokens are outside. An encoder that has to learn this first saturates, and may never find a rare type.
+        self.output.bias.data.view(self.crf.chains, -1)[:, 1:] = _ENTITY_TAG_BIAS
         details = learnable_details(config.scheme, types)
         self.details = DetailHead(details, all_types, 2 * config.hidden_size) if details else None
 
@@ -70,8 +72,6 @@ class Branch(nn.Module, ABC):
     def inherit(self, old: "Branch") -> None:
         """Take the weights of a branch whose types are the first of this one's."""
         weights = self.state_dict()
-        # A new type starts out unlikely, or its first large errors would upset what the old ones share with it.
-        weights["output.bias"].view(self.crf.chains, -1)[:, 1:] = _NEW_TAG_BIAS
         for name, weight in old.state_dict().items():
             weights[name][tuple(map(slice, weight.shape))] = weight
         if self.details and old.details:
