@@ -5,7 +5,7 @@ from pathlib import Path
 from sources import ByLine, Sources, run, texts_in
 
 from flair_clinical.embeddings import train_language_model
-from flair_clinical.formats.files import replacing
+from flair_clinical.formats.output import replacing
 
 
 def main(sources: Sources, output: Path, hidden_size: int = 1024, epochs: int = 5, by_line: ByLine = False) -> None:

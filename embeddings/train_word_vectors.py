@@ -7,7 +7,7 @@ from sources import ByLine, Sources, run, texts_in
 from flair_clinical import InputError
 from flair_clinical.embeddings import train_word_vectors
 from flair_clinical.formats import check_output
-from flair_clinical.formats.files import replacing
+from flair_clinical.formats.output import replacing
 
 
 def main(

@@ -8,7 +8,7 @@ from ..errors import InputError, Losses
 from ..evaluation import disputed_entities, inconsistent_labels
 from ..evaluation.consistency import MIN_SCORE
 from ..formats import check_output
-from ..formats.files import replacing
+from ..formats.output import replacing
 from ..formats.suffixes import WRITTEN_TABLES
 from .corpus_work import TEXTS_HELP, FoldOption, PredictionsOption, read_texts
 from .predictions import Source, predict

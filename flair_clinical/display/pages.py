@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..evaluation.tables import table_html
-from ..formats.files import replacing
+from ..formats.output import replacing
 
 _STYLE = (
     "body{font-family:sans-serif;max-width:66em;margin:2em auto;padding:0 1em}img{max-width:100%}"

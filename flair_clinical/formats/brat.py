@@ -12,7 +12,7 @@ from ..limits import MAX_ANNOTATED_CHARACTERS, MAX_TEXT_CHARACTERS
 from ..records import Document, Entity, Relation
 from .brat_configuration import Configuration, brat_name
 from .brat_offsets import Quotation, locate
-from .files import read_text
+from .text_files import read_text
 
 _ANNOTATION = re.compile(r"(?:[TAMREN#]\d\S*|[TAMREN#]\S*(?=\t)|\*)[\t ]")
 _ENTITY = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:[\t ](.*))?", re.DOTALL)

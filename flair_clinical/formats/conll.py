@@ -14,9 +14,9 @@ from ..errors import InputError, Losses
 from ..limits import MAX_TEXT_CHARACTERS, check_limit
 from ..records import Document, Entity, reading_order
 from ..tokenization import Tokenizer, TokenSpan, annotated_windows, one_layer_per_type
-from .files import TextFile
 from .splits import split_of_file, splits_of
 from .tag_sequences import Tag, decode, encode_layer, into_levels
+from .text_files import TextFile
 
 _TAG = re.compile(r"([BIESbies])-(.+)")
 _COMMA_SEPARATED = re.compile(r"\S+[,;](O|[BIES]-\S+)")

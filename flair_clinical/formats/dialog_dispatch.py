@@ -13,11 +13,13 @@ from .conll import ConllOptions
 from .dialog_corpora import cmdd_conversation, mdcfnpc_conversation, mie_conversation
 from .dialog_jsonl import conversation_from_json, conversation_json
 from .dispatch import output_format, write_documents
-from .files import files_at, read_text, suffix_of, writing
+from .files import files_at, suffix_of
 from .json_values import errors_at, field_of, json_lines, parse_json, with_known_keys, write_json_lines
+from .output import writing
 from .splits import group_by_split, id_in_split, split_of_file
 from .streams import Stream
 from .suffixes import JSON_LINES
+from .text_files import read_text
 from .transcripts import parse_transcript
 
 _DIALOG_KEYS = ("turns", "dialogue-content", "dialog_info")

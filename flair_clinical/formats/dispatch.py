@@ -10,8 +10,9 @@ from ..errors import InputError, Losses
 from ..records import Document
 from .brat import read_brat, write_brat
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
-from .files import check_replaceable, files_at, is_within, partial_of, suffix_of, writing
+from .files import files_at, is_within, suffix_of
 from .jsonl import read_jsonl, write_jsonl
+from .output import check_replaceable, partial_of, writing
 from .splits import group_by_split, id_in_split, split_of_file
 from .streams import Stream
 from .suffixes import JSON_LINES, TABLES, WRITTEN_TABLES

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..limits import MAX_ANNOTATED_CHARACTERS
-from .files import TextFile
+from .text_files import TextFile
 
 _REQUIRED = object()
 

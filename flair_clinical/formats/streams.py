@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from more_itertools import peekable
 
-from .files import files_at, line_count, suffix_of
+from .files import files_at, suffix_of
 from .suffixes import JSON_LINES
+from .text_files import line_count
 
 _Record = TypeVar("_Record")
 

@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from ..errors import InputError
-from ..formats.files import replacing
+from ..formats.output import replacing
 
 FORMAT_VERSION = 2
 _HEADER_KEY = "flair_clinical"

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from ..errors import Losses
-from ..formats.files import writing
+from ..formats.output import writing
 from ..formats.tables import TableDocuments, TableOptions, entity_frames, write_table
 from ..models import NestedTagger
 from ..records import Document

@@ -9,7 +9,7 @@ from more_itertools import constrained_batches
 from ..conversations import Conversation
 from ..display import explanations_page
 from ..errors import log, until_failure
-from ..formats.files import replacing
+from ..formats.output import replacing
 from ..models import ClinerDialogTagger, NestedTagger
 from ..records import Document
 from .progress import with_progress

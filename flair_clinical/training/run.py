@@ -16,7 +16,7 @@ from flair.data import Corpus
 from .. import __version__
 from ..devices import mixed_precision
 from ..errors import InputError, log
-from ..formats.files import replacing
+from ..formats.output import replacing
 from ..models import ClinicalModel
 from ..models.locate import MODEL_FILE
 from .fit import Job, fit

@@ -10,7 +10,7 @@ import polars as pl
 
 from ..display import table_text
 from ..errors import InputError, Losses
-from ..formats.files import replacing
+from ..formats.output import replacing
 from ..formats.tables import write_sheets
 from .page import Example, ModelNotes, report_page, shown
 from .wording import Language, wording

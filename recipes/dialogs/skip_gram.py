@@ -4,7 +4,7 @@ from pathlib import Path
 
 import flair_clinical as fc
 from flair_clinical.embeddings import VectorTable, train_word_vectors
-from flair_clinical.formats.files import replacing
+from flair_clinical.formats.output import replacing
 
 
 def skip_gram_vectors(data: Path, corpus: fc.CmddCorpus, size: int, folder: Path) -> VectorTable:

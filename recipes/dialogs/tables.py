@@ -19,7 +19,7 @@ from skip_gram import skip_gram_vectors
 from transformers import AutoModel, AutoTokenizer
 
 import flair_clinical as fc
-from flair_clinical.formats.files import replacing
+from flair_clinical.formats.output import replacing
 
 CLINER = {
     "cliner-lstm": {},

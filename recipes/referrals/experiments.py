@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 
 import flair_clinical as fc
 from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
-from flair_clinical.formats.files import replacing
+from flair_clinical.formats.output import replacing
 from flair_clinical.tokenization import fold, frequent_words
 
 FOLDS = 10

@@ -18,7 +18,8 @@ from titles import heading, icd_title, mentions
 import flair_clinical as fc
 from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES, WAITING_LIST_RULES
 from flair_clinical.embeddings import VectorTable, train_word_vectors
-from flair_clinical.formats.files import read_text, replacing
+from flair_clinical.formats.output import replacing
+from flair_clinical.formats.text_files import read_text
 from flair_clinical.tokenization import fold, load_spacy
 
 SEED = 1

@@ -16,7 +16,7 @@ from more_itertools import chunked, mark_ends
 
 from ...errors import InputError, Losses, until_failure
 from ...limits import MAX_COLUMNS, check_limit
-from ..files import TextFile, line_count
+from ..text_files import TextFile, line_count
 from .names import HEAD_ROWS, Tiers, find_header
 from .table import BATCH_ROWS, Table, without_furniture
 

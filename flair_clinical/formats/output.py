@@ -1,0 +1,106 @@
+"""Writing that is all or nothing."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from more_itertools import peekable
+
+from ..errors import InputError, log, until_failure
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_Record = TypeVar("_Record")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path for a file or a folder, which takes the place of `path` only if the block succeeds.
+
+    An existing folder is replaced only when all its files are written anew, and its BRAT annotations unchanged.
+    """
+    with _drafting(path) as draft:
+        yield draft
+        _put_in_place(draft, path)
+
+
+@contextmanager
+def writing(records: Iterable[_Record], path: Path, keep_partial: bool) -> Iterator[tuple[Iterable[_Record], Path]]:
+    """As `replacing`, for records that are still being made. With `keep_partial`, a failure leaves `path.partial`."""
+    # A failure before the first record leaves nothing to keep.
+    waiting = peekable(records)
+    keep_partial = keep_partial and bool(waiting)
+    with _drafting(path) as draft:
+        try:
+            # The writer has to come to its end, to leave a file that opens.
+            with until_failure(waiting, BaseException) as guarded:
+                yield guarded if keep_partial else waiting, draft
+            _put_in_place(draft, path)
+        except BaseException:
+            if keep_partial and draft.exists():
+                partial = partial_of(path)
+                shutil.rmtree(partial, ignore_errors=True)
+                # What stopped the run may stop this too, and is the error to show.
+                with suppress(OSError):
+                    draft.replace(partial)
+                    log.warning("%s holds the first results; see where it ends", partial)
+            raise
+
+
+def partial_of(path: Path) -> Path:
+    return Path(f"{path}.partial")
+
+
+def check_replaceable(path: Path, by_folder: bool) -> None:
+    if path.exists() and not (path.is_dir() if by_folder else path.is_file()):
+        kind = "a folder" if path.is_dir() else "a file" if path.is_file() else "a device or a pipe"
+        raise InputError(f"{path}: exists and is {kind}; name another output")
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[Path]:
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name[:50]}.") as scratch:
+            # Writers go by the extension, and a link's target may have another.
+            yield Path(scratch, path.name if path.suffix else target.name)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        # A failed write names no file, or the scratch one.
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    check_replaceable(path, draft.is_dir())
+    target = path.resolve()
+    if target.is_dir():
+        _overwrite_folder(target, draft, shown=path)
+        return
+    if draft.is_file():
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)
+
+
+def _overwrite_folder(target: Path, draft: Path, shown: Path) -> None:
+    for old in target.rglob("*"):
+        name = old.relative_to(target)
+        if not old.is_dir() and not (draft / name).exists():
+            raise InputError(f"{shown}: already holds other files, such as {name}; name a new or empty folder")
+        if old.suffix in (".ann", ".conf") and old.read_bytes() != (draft / name).read_bytes():
+            raise InputError(f"{shown}: {name} holds other annotations or settings, perhaps yours; name a new folder")
+    shutil.copymode(target, draft)
+    earlier = target.replace(draft.with_name(f"{draft.name}.earlier"))
+    try:
+        draft.replace(target)
+    except BaseException:
+        earlier.replace(target)
+        raise

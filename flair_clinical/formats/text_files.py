@@ -1,0 +1,69 @@
+"""Bytes to text."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+
+from ..errors import InputError
+from ..limits import MAX_TEXT_CHARACTERS, check_limit
+
+# With any further candidate the library misreads some Spanish in Windows-1252: RIÑÓN is also valid GBK.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_BLOCK = 2**14
+# Bytes that do not decode become a character that no bytes decode to, so that their line can be named.
+_UNREADABLE = "\udcff"
+codecs.register_error(__name__, lambda error: (_UNREADABLE, error.end))
+
+
+class TextFile:
+    """Text with its line endings kept and a byte order mark dropped. `also` names further encodings to consider."""
+
+    def __init__(self, path: Path, also: tuple[str, ...] = ()) -> None:
+        self.path = path
+        with path.open("rb") as file:
+            # Plain ASCII says nothing about an encoding, and may go on for a million rows.
+            blocks = iter(lambda: file.read(_BLOCK), b"")
+            sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"") + file.read(_BLOCK)
+        encodings = _ENCODINGS + also
+        found = chardet.detect(sample, include_encodings=encodings, compat_names=False, no_match_encoding="utf-8")
+        if found["encoding"] is None:
+            raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+        self._encoding = found["encoding"]
+
+    def read(self, limit: int | None = None) -> str:
+        with self._open() as file:
+            return self._checked(file.read(-1 if limit is None else limit + 1), limit, None)
+
+    def lines(self, limit: int = MAX_TEXT_CHARACTERS) -> Iterator[str]:
+        with self._open() as file:
+            for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), start=1):
+                yield self._checked(line, limit, number) if len(line) > limit or _UNREADABLE in line else line
+
+    def _open(self) -> TextIO:
+        return self.path.open(encoding=self._encoding, errors=__name__, newline="")
+
+    def _checked(self, text: str, limit: int | None, line: int | None) -> str:
+        if limit is not None:
+            check_limit(len(text), limit, "characters", f"{self.path}, line {line}" if line else self.path)
+        if _UNREADABLE in text:
+            line = line or text.count("\n", 0, text.index(_UNREADABLE)) + 1
+            problem = "is cut off, or in another encoding than the lines before; save the file as UTF-8"
+            raise InputError(f"{self.path}, line {line}: {problem}")
+        return text
+
+
+def read_text(path: Path, limit: int | None = None, also: tuple[str, ...] = ()) -> str:
+    """A whole file, which is refused if it has more than `limit` characters."""
+    if limit is not None:
+        # No character takes more than four bytes, so a huge file is refused unread.
+        check_limit(path.stat().st_size // 4, limit, "characters", path)
+    return TextFile(path, also).read(limit)
+
+
+def line_count(path: Path) -> int:
+    """A quick estimate, for a progress bar."""
+    with path.open("rb") as file:
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(_BLOCK), b""))
