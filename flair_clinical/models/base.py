@@ -107,6 +107,11 @@ class ClinicalModel(StoredClassifier[DT]):
     def _no_loss() -> tuple[Tensor, int]:
         return torch.zeros((), device=flair.device, requires_grad=True), 0
 
+    @staticmethod
+    def _stored_config(state: dict[str, Any]) -> dict[str, Any]:
+        # Format version 1 had no such setting, and predicted in float32.
+        return {"bfloat16": False, **state["config"]}
+
     @classmethod
     def _init_model_with_state_dict(cls: type[_Model], state: dict[str, Any], **kwargs: Any) -> _Model:
         embeddings = [embedding_from_params(params) for params in state["embeddings"]]

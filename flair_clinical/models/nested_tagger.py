@@ -219,9 +219,7 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> Any:
-        # Format version 1 had no such setting, and predicted in float32.
-        settings = {"bfloat16": False, **state["config"], "scheme": Scheme.from_params(state["config"]["scheme"])}
-        config = TaggerConfig(**settings)
+        config = TaggerConfig(**{**cls._stored_config(state), "scheme": Scheme.from_params(state["config"]["scheme"])})
         return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
 
 

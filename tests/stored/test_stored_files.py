@@ -28,7 +28,9 @@ def assert_holds(new, old):
 
 @pytest.mark.parametrize("version", sorted(Path(__file__).parent.glob("version-*")), ids=lambda folder: folder.name)
 @pytest.mark.parametrize("name", KINDS)
-def test_a_stored_model_tags_as_it_did_and_its_output_opens_whole(version, name, tmp_path):
+def test_a_stored_model_tags_as_it_did_and_its_output_opens_whole(version, name, tmp_path, monkeypatch):
+    # The stored scores are those of float32, which all hardware has.
+    monkeypatch.setattr("flair_clinical.devices.has_bfloat16", lambda: False)
     read, write = (fc.read_dialogs, fc.write_dialogs) if name == "cliner" else (fc.read_documents, fc.write_documents)
     stored = version / f"{name}.jsonl"
     old = [json.loads(line) for line in stored.read_text("utf-8").splitlines()]
@@ -36,3 +38,9 @@ def test_a_stored_model_tags_as_it_did_and_its_output_opens_whole(version, name,
     for records in (read(stored), KINDS[name].load(version / f"{name}.safetensors").tag(read(stored))):
         write(records, tmp_path / "again.jsonl")
         assert_holds([json.loads(line) for line in (tmp_path / "again.jsonl").read_text("utf-8").splitlines()], old)
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_models_of_version_1_still_predict_in_float32(name):
+    files = (Path(__file__).parent / f"version-{version}/{name}.safetensors" for version in (1, 2))
+    assert [KINDS[name].load(file).config.bfloat16 for file in files] == [False, True]

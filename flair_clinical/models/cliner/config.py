@@ -16,7 +16,8 @@ class DialogConfig:
     `encoder` is `convolutions` over the whole dialog, an `lstm` over each window, whose two directions together are
     `hidden_size` wide, or one `linear` layer, as over a transformer. `memory`, `following_windows` and
     `label_in_pointer` are the switches of the paper's Table 4; `own_share` is its λ. `sampled_labels` trains the MIE
-    head on that many of a batch's absent labels, weighted to stand for all.
+    head on that many of a batch's absent labels, weighted to stand for all. In prediction, the encoder runs in
+    `bfloat16` if the hardware has it.
     """
 
     head: str = "mentions"
@@ -31,6 +32,7 @@ class DialogConfig:
     following_windows: bool = True
     label_in_pointer: bool = True
     sampled_labels: int | None = None
+    bfloat16: bool = True
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -1,12 +1,14 @@
 """The window encoder, which also encodes each label's text (CLINER, eq. 1)."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import torch
 from flair.embeddings import TokenEmbeddings
 from torch import Tensor, nn
 
 from ...conversations import STATES
+from ...devices import mixed_precision
 from ...embeddings import EmbeddingStack, with_word_dropout
 from ...layers import BiLSTM, DilatedConvolutions, IdenticalTokenMemory
 from ...tokenization import Tokenizer
@@ -22,7 +24,7 @@ _KIND_SIZE = 16
 class WindowEncoder(nn.Module):
     def __init__(self, embeddings: Sequence[TokenEmbeddings], config: DialogConfig, tokenizer: Tokenizer) -> None:
         super().__init__()
-        self.word_dropout = config.word_dropout
+        self.word_dropout, self.bfloat16 = config.word_dropout, config.bfloat16
         self.text_tokenizer = tokenizer
         self.embeddings = EmbeddingStack(embeddings)
         self.kinds = nn.Embedding(_FIRST_STATE_WORD + len(STATES), _KIND_SIZE)
@@ -41,7 +43,9 @@ class WindowEncoder(nn.Module):
 
     def forward(self, batch: DialogBatch) -> Tensor:
         """Return (all tokens, hidden)."""
-        states = self._encode(batch.passages)
+        # In training, the trainer chooses the precision.
+        with nullcontext() if self.training else mixed_precision(self.bfloat16):
+            states = self._encode(batch.passages).float()
         return states if self.memory is None else self.memory(states, batch.identities())
 
     def labels(self, labels: Sequence[tuple[str, str]]) -> Tensor:

@@ -8,7 +8,7 @@ from typing import Any
 import flair
 from flair.embeddings import TokenEmbeddings
 from flair.training_utils import EmbeddingStorageMode
-from more_itertools import constrained_batches
+from more_itertools import chunked, constrained_batches
 from torch import Tensor
 from tqdm.auto import tqdm
 
@@ -21,6 +21,7 @@ from ...evaluation import Counts, score_dialogs
 from ...records import Entity
 from ...tokenization import DialogTokens, Tokenizer, dialog_tokens
 from ..base import ClinicalModel
+from ..documents import collector_paused
 from .batch import DialogBatch, Found
 from .config import DialogConfig
 from .encoder import WindowEncoder
@@ -30,6 +31,7 @@ from .mention_head import MentionHead
 
 # More than this no longer fits a CPU's cache.
 _TOKENS_AT_ONCE = 12_288
+_DIALOGS_AT_ONCE = 512
 DialogLike = Dialog | Conversation | Sequence[Turn | tuple[str, str]]
 
 
@@ -62,13 +64,16 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def tag(self, dialogs: Dialog | Conversation | Iterable[DialogLike]) -> list[Conversation]:
         """Return a new, tagged conversation for each dialog, in order."""
         given = [dialogs] if isinstance(dialogs, Dialog | Conversation) else dialogs
-        blanks = [self._blank(as_conversation(dialog, name=index)) for index, dialog in enumerate(given)]
-        if unled := sum(len(item.turns) > 1 and all(turn.role != "doctor" for turn in item.turns) for item in blanks):
+        tagged: list[Conversation] = []
+        for chunk in chunked(enumerate(given), _DIALOGS_AT_ONCE):
+            with collector_paused(), self._predicting():
+                blanks = [self._blank(as_conversation(dialog, name=index)) for index, dialog in chunk]
+                for conversation, tokens, found in self._find(blanks):
+                    self._write(found, tokens, conversation)
+            tagged += blanks
+        if unled := sum(len(item.turns) > 1 and all(turn.role != "doctor" for turn in item.turns) for item in tagged):
             log.warning("dialogs in which no speaker's name is a known word for a doctor: %d", unled)
-        with self._predicting():
-            for conversation, tokens, found in self._find(blanks):
-                self._write(found, tokens, conversation)
-        return blanks
+        return tagged
 
     def predict(
         self,
@@ -187,4 +192,5 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> "ClinerDialogTagger":
-        return super()._init_model_with_state_dict(state, items=state["items"], config=DialogConfig(**state["config"]))
+        config = DialogConfig(**cls._stored_config(state))
+        return super()._init_model_with_state_dict(state, items=state["items"], config=config)
