@@ -6,7 +6,7 @@ import pytest
 from flair.data import Sentence
 from flair.embeddings import FlairEmbeddings
 
-from flair_clinical import Document, InputError, write_documents
+from flair_clinical import Document, InputError, NestedTagger, write_documents
 from flair_clinical.formats import ConllLayout, ConllOptions
 from tests.samples import detailed_referrals, marked, referrals, tiny_transformer
 
@@ -67,3 +67,13 @@ def test_made_up_statements_are_labelled_as_they_read(script):
     assert {(d.entities[r.head].type, d.entities[r.tail].type) for d in made for r in d.relations} == {
         ("Family_Member", "Disease")
     }
+
+
+def test_transformer_teachers_are_distilled_into_a_student_without_one(script, brat_folder, tmp_path, capsys):
+    main, bert = script("recipes/referrals/distill.py")["main"], tiny_transformer(tmp_path / "bert")
+    (tmp_path / "more.txt").write_text("Abuela con asma\nControl de HTA", "utf-8")
+    main(brat_folder, tmp_path / "out", [bert], tmp_path / "more.txt", copies=1, teacher_epochs=1, epochs=1)
+    assert "Student: dev F1" in capsys.readouterr().out
+    teacher, student = (NestedTagger.load(tmp_path / name) for name in ("out/teacher-1", "out"))
+    assert teacher.branches[0].embeddings.contextual_parts and not student.branches[0].embeddings.contextual_parts
+    assert student.model_card["training_parameters"]["data_points"] > 82
