@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from flair.data import Corpus, Sentence
-from flair.datasets import FlairDatapointDataset
+from flair.data import Sentence
 
 from ..errors import InputError, Losses
 from ..formats import check_split_names, read_splits
 from ..records import Document
 from ..scheme import Rule, Scheme
 from ..tokenization import Tokenizer, Window, annotated_windows
+from .base import SplitCorpus
 from .sentences import Coverage, make_sentence
 
 
-class DocumentCorpus(Corpus[Sentence]):
+class DocumentCorpus(SplitCorpus[Sentence]):
     """Documents by split, or the path of any corpus that `read_splits` reads, as sentences with nested span labels.
 
     `parent_types` folds fine types into coarser ones. A missing split stays missing. `documents` keeps the records
@@ -47,8 +46,7 @@ class DocumentCorpus(Corpus[Sentence]):
         self.losses.report(name)
         if not any(sentences.values()):
             raise InputError(f"{name}: holds no text")
-        datasets: dict[str, Any] = {split: FlairDatapointDataset(found) for split, found in sentences.items() if found}
-        super().__init__(**datasets, name=name, sample_missing_splits=False)
+        super().__init__(sentences, name)
 
     @property
     def entity_types(self) -> list[str]:

@@ -125,7 +125,8 @@ def as_conversation(turns: Any, dialog_id: str | int | None = None, name: object
     """Accept a `Dialog`, a `Conversation` or turns. An error calls the dialog by its id, or else by `name`."""
     if isinstance(turns, Dialog | Conversation):
         return turns.conversation if isinstance(turns, Dialog) else turns
-    place = " ".join(map(str, ["dialog", *[label for label in (dialog_id, name) if label is not None][:1]]))
+    label = name if dialog_id is None else dialog_id
+    place = "dialog" if label is None else f"dialog {label}"
     if isinstance(turns, str | dict) or not isinstance(turns, Iterable):
         raise InputError(f"{place}: expected a list of (speaker, text) pairs, got {type(turns).__name__}")
     conversation = Conversation([], dialog_id)

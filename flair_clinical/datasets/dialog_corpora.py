@@ -1,20 +1,20 @@
 """Flair corpora of dialogs."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from flair.data import Corpus
-from flair.datasets import FlairDatapointDataset
-
 from ..conversations import Conversation
 from ..errors import InputError, Losses
+from ..evaluation.words import plain_tokens
 from ..formats import check_split_names, read_dialog_splits
+from .base import SplitCorpus
 from .dialog import Dialog
 
 
-class DialogCorpus(Corpus[Dialog]):
+class DialogCorpus(SplitCorpus[Dialog]):
     """Conversations by split, or the path of any that `read_dialogs` reads. `conversations` keeps the records.
 
     A train dialog that dev or test repeats is left out.
@@ -31,14 +31,9 @@ class DialogCorpus(Corpus[Dialog]):
         repeats = len(train) - len(self.conversations["train"])
         self.losses = Losses({"train dialogs left out because dev or test repeats them": repeats} if repeats else {})
         self.losses.report(name)
-        datasets: dict[str, Any] = {
-            split: FlairDatapointDataset(list(map(Dialog, found)))
-            for split, found in self.conversations.items()
-            if found
-        }
-        if not datasets:
+        if not any(self.conversations.values()):
             raise InputError(f"{name}: holds no dialog")
-        super().__init__(**datasets, name=name, sample_missing_splits=False)
+        super().__init__({split: list(map(Dialog, found)) for split, found in self.conversations.items()}, name)
 
     @property
     def items(self) -> list[str]:
@@ -48,6 +43,22 @@ class DialogCorpus(Corpus[Dialog]):
     @property
     def has_spans(self) -> bool:
         return any(turn.entities for item in self.conversations["train"] for turn in item.turns)
+
+    @staticmethod
+    def _obtain_statistics_for(sentences: Any, name: str, tag_type: str | None) -> dict[str, Any]:
+        """Flair's own reads the tokens of sentences. Here a document is a dialog, and a class is `item:state`."""
+        if not (dialogs := list(sentences or [])):
+            return {}
+        labels = Counter(label.value for dialog in dialogs for label in dialog.get_labels(tag_type))
+        sizes = [sum(len(plain_tokens(turn.text)) for turn in dialog.turns) for dialog in dialogs]
+        tokens = {"total": sum(sizes), "min": min(sizes), "max": max(sizes), "avg": sum(sizes) / len(sizes)}
+        return {
+            "dataset": name,
+            "total_number_of_documents": len(dialogs),
+            "number_of_documents_per_class": dict(labels),
+            "number_of_tokens_per_tag": {},
+            "number_of_tokens": tokens,
+        }
 
 
 class CmddCorpus(DialogCorpus):

@@ -39,3 +39,8 @@ def test_the_real_corpus_has_seven_types_and_counts_its_losses(waiting_list):
     corpus = WaitingListCorpus(waiting_list / "brat")
     assert len(corpus.entity_types) == 7
     assert corpus.losses["discontinuous entities left out"] == 45
+
+
+def test_flairs_statistics_pass_over_a_missing_split():
+    found = DocumentCorpus({"train": [marked("sin [Disease asma]")]}).obtain_statistics(pretty_print=False)
+    assert (found["DEV"], found["TRAIN"]["number_of_documents_per_class"]) == ({}, {"Disease": 1})

@@ -1,4 +1,5 @@
-from flair_clinical import CmddCorpus, DialogCorpus, MdcfnpcCorpus, MieCorpus
+from flair_clinical import CmddCorpus, Conversation, DialogCorpus, MdcfnpcCorpus, MieCorpus
+from tests.dialog_samples import turn
 
 
 def test_train_dialogs_that_test_repeats_are_left_out(dialog_splits):
@@ -17,3 +18,12 @@ def test_mdcfnpc_and_mie(dialog_data):
     mdcfnpc, mie = MdcfnpcCorpus(dialog_data / "mdcfnpc"), MieCorpus(dialog_data / "mie")
     assert (len(mdcfnpc.train), sum(len(dialog.get_labels("ner")) for dialog in mdcfnpc.train)) == (600, 11462)
     assert (len(mie.conversations["train"]) + mie.losses.total(), len(mie.test), mie.has_spans) == (160, 160, False)
+
+
+def test_flairs_statistics_count_dialogs_their_labels_and_their_tokens():
+    first = Conversation([turn("doctor", "tiene [T_negative tos]"), turn("patient", "no hay [T_negative tos]")])
+    corpus = DialogCorpus({"train": [first, Conversation([turn("patient", "[F_positive fiebre]")])]})
+    found = corpus.obtain_statistics("ner", pretty_print=False)
+    assert (found["DEV"], found["TEST"], found["TRAIN"]["total_number_of_documents"]) == ({}, {}, 2)
+    assert found["TRAIN"]["number_of_documents_per_class"] == {"T:negative": 2, "F:positive": 1}
+    assert found["TRAIN"]["number_of_tokens"] == {"total": 6, "min": 1, "max": 5, "avg": 3}
