@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from ..conversations import STATES, UNNAMED, Conversation
@@ -47,7 +48,11 @@ class DialogScores(Tabular):
 
 def score_dialogs(gold: Iterable[Conversation], predicted: Iterable[Conversation]) -> DialogScores:
     scores = DialogScores()
-    for number, pair in enumerate(zip(gold, predicted, strict=True), start=1):
+    for number, pair in enumerate(zip_longest(gold, predicted), start=1):
+        if None in pair:
+            raise InputError(
+                f"dialog {number} is missing from the {'gold' if pair[0] is None else 'predicted'} dialogs"
+            )
         if [turn.text for turn in pair[0].turns] != [turn.text for turn in pair[1].turns]:
             raise InputError(f"dialog {number} has different turns in the gold and the predicted dialogs")
         mentions = [_mentions(conversation) for conversation in pair]
