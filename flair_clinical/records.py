@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 Offsets = tuple[int, int]
+Pieces = tuple[Offsets, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,7 @@ class Entity:
     score: float | None = None
     attributes: tuple[str, ...] = ()
     subtype: str | None = None
-    fragments: tuple[Offsets, ...] = ()
+    fragments: Pieces = ()
     notes: tuple[str, ...] = ()
     id: str | None = None
     state: str | None = None
@@ -33,7 +34,7 @@ class Entity:
         return replace(self, start=self.start + distance, end=self.end + distance, fragments=fragments)
 
     @property
-    def pieces(self) -> tuple[Offsets, ...]:
+    def pieces(self) -> Pieces:
         """The offsets that the entity covers, whether or not it is discontinuous."""
         return self.fragments or ((self.start, self.end),)
 
@@ -79,7 +80,7 @@ class Document:
         return replace(self, entities=entities, annotated_types=types)
 
     def _repr_html_(self) -> str:
-        # Notebooks look for this method on the record itself: the one import that points down the layout.
+        # Notebooks look for this method on the record itself, so this import is allowed to point the wrong way.
         from .display.html import document_html
 
         return document_html(self)

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from ..records import Document, Entity, Offsets
+from ..records import Document, Entity, Offsets, Pieces
 
-Pieces = tuple[Offsets, ...]
 _CONTEXT = 30
 
 

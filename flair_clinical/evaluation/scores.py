@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..records import Document
+from ..records import Document, Pieces
 from .pairing import paired
-from .places import Pieces, places_of, shared_length
+from .places import places_of, shared_length
 from .tables import ALL, Tabular, frame
 
 if TYPE_CHECKING:

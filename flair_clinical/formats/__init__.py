@@ -4,7 +4,6 @@ from .conll import ConllLayout, ConllOptions
 from .dialog_dispatch import holds_dialogs, read_dialog_splits, read_dialogs, stream_dialogs, write_dialogs
 from .dispatch import (
     check_output,
-    check_place,
     is_table,
     output_format,
     read_documents,
@@ -12,6 +11,7 @@ from .dispatch import (
     stream_documents,
     write_documents,
 )
+from .output import check_place
 from .splits import Split, check_split_names, split_to_score
 from .transcripts import parse_transcript
 

@@ -5,9 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..records import Offsets
-
-Pieces = tuple[Offsets, ...]
+from ..records import Pieces
 
 
 class Quotation(NamedTuple):

@@ -1,6 +1,5 @@
 """Choose the reader or the writer for a path."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -12,7 +11,7 @@ from .brat import read_brat, write_brat
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
 from .files import files_at, is_within, suffix_of
 from .jsonl import read_jsonl, write_jsonl
-from .output import check_replaceable, partial_of, writing
+from .output import check_place, check_replaceable, partial_of, writing
 from .splits import group_by_split, id_in_split, split_of_file
 from .streams import Stream
 from .suffixes import JSON_LINES, TABLES, WRITTEN_TABLES
@@ -91,16 +90,6 @@ def check_output(path: Path, source: Path | None, conll: ConllOptions | None = N
     if kind:
         check_replaceable(path, by_folder=kind == "brat" or (conll is not None and conll.layout == ConllLayout.FILES))
     check_place(path)
-
-
-def check_place(path: Path) -> None:
-    """Refuse, before any work is done, a path that could not be created."""
-    target = Path(os.path.realpath(path))
-    if target.is_symlink():
-        raise InputError(f"{path}: is a link that leads back to itself")
-    nearest = next((folder for folder in target.parents if folder.exists()), target)
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"{nearest}: not a folder that can be written to")
 
 
 def output_format(path: Path, conll: ConllOptions) -> str:

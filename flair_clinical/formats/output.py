@@ -55,6 +55,16 @@ def partial_of(path: Path) -> Path:
     return Path(f"{path}.partial")
 
 
+def check_place(path: Path) -> None:
+    """Refuse, before any work is done, a path that could not be created."""
+    target = Path(os.path.realpath(path))
+    if target.is_symlink():
+        raise InputError(f"{path}: is a link that leads back to itself")
+    nearest = next((folder for folder in target.parents if folder.exists()), target)
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{nearest}: not a folder that can be written to")
+
+
 def check_replaceable(path: Path, by_folder: bool) -> None:
     if path.exists() and not (path.is_dir() if by_folder else path.is_file()):
         kind = "a folder" if path.is_dir() else "a file" if path.is_file() else "a device or a pipe"
