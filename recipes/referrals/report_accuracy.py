@@ -6,6 +6,8 @@ import typer
 
 import flair_clinical as fc
 from flair_clinical.evaluation import Counts
+from flair_clinical.models.locate import model_file
+from flair_clinical.pipeline import predictions_of
 from flair_clinical.waiting_list import Terms, mentions_of
 from flair_clinical.waiting_list.facts import facts_of
 
@@ -20,13 +22,12 @@ FACTS = {
 
 def main(data: Path, model: str = "es-referrals", split: str = "dev", store: bool = False) -> None:
     tagger, terms = fc.MultiSingleEntityTagger.load(model), Terms()
-    gold = fc.read_documents(data / "waiting-list/brat" / split)
-    gold = [document.fold_types(tagger.config.parent_types) for document in gold]
-    scores = fc.score_tagger(tagger, gold)
+    gold, predicted = predictions_of(tagger, fc.read_documents(data / "waiting-list/brat" / split))
+    scores = fc.score_tagger(tagger, gold, predicted)
     rows = {name: scores.strict_by_type[name] for name in ("Disease", "Medication", "Procedure")}
     rows |= {name: scores.details.rows()[name] for name in ("Negated", "Pending", "Has")}
     rows |= dict.fromkeys(FACTS, Counts())
-    for pair in zip(gold, tagger.tag(gold), strict=True):
+    for pair in zip(gold, predicted, strict=True):
         wanted, found = (set(facts_of(document.text, mentions_of(document, terms))) for document in pair)
         for name, start in FACTS.items():
             rows[name] += Counts(
@@ -37,7 +38,7 @@ def main(data: Path, model: str = "es-referrals", split: str = "dev", store: boo
     if store:
         evaluation = {"data": f"Waiting List Corpus, {split}", "scores": {k: v.to_dict() for k, v in rows.items()}}
         tagger.model_card = {**(tagger.model_card or {}), "evaluation": evaluation}
-        tagger.save(model, half_precision=True)
+        tagger.save(model_file(model), half_precision=True)
 
 
 if __name__ == "__main__":
