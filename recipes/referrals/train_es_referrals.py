@@ -3,7 +3,6 @@
 docs/results.md says what DATA must hold. Run the same command again to resume.
 """
 
-import csv
 import random
 import re
 from dataclasses import replace
@@ -19,6 +18,7 @@ import flair_clinical as fc
 from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES, WAITING_LIST_RULES
 from flair_clinical.embeddings import VectorTable, train_word_vectors
 from flair_clinical.formats.output import replacing
+from flair_clinical.formats.tables import names, read_pairs
 from flair_clinical.formats.text_files import read_text
 from flair_clinical.tokenization import fold, load_spacy
 
@@ -32,7 +32,8 @@ def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int =
     held_out = {letters(document.text) for document in conll["dev"] + conll["test"]}
     train, dev = conll["train"], conll["dev"]
     texts = [document.text for document in train]
-    unlabelled = column(data / "cie-10.csv", "description")
+    icd = read_pairs(data / "cie-10.csv", names.CODE, names.TITLE)
+    unlabelled = [title for _, title in icd]
     for path in sorted((data / "spanish-clinical-text").glob("*.txt")):
         unlabelled += read_text(path).splitlines()
     if not paper_split_only:
@@ -40,10 +41,10 @@ def main(data: Path, output: Path, paper_split_only: bool = False, epochs: int =
         # The same referrals as users have them, uncut. The last one runs on into the first dev sentence.
         raw = fc.read_documents(data / "waiting-list/brat/train")[:-1]
         train = train + extra + raw + titles(raw, train + extra) + statements(raw, 4000, SEED)
-        train += [title for title in icd_titles(data / "cie-10.csv") if letters(title.text) not in held_out]
+        train += [title for title in icd_titles(icd) if letters(title.text) not in held_out]
         dev = fc.read_documents(data / "waiting-list/brat/dev")
         texts += [document.text for document in extra]
-        unlabelled += column(data / "waiting-list/short-diagnoses.csv", "diagnostic")
+        unlabelled += [row.text for row in fc.read_documents(data / "waiting-list/short-diagnoses.csv")]
     texts += [text for text in unlabelled if letters(text) not in held_out]
 
     corpus = fc.DocumentCorpus({"train": train, "dev": dev}, parent_types=WAITING_LIST_PARENT_TYPES)
@@ -70,10 +71,9 @@ def titles(raw: list[fc.Document], sentences: list[fc.Document]) -> list[fc.Docu
     return [*headings.values(), *random.Random(SEED).sample(list(alone.values()), 2000)]
 
 
-def icd_titles(path: Path) -> list[fc.Document]:
+def icd_titles(rows: list[tuple[str, str]]) -> list[fc.Document]:
     """Every category of disease or injury with a short title, and a sample of the subcategories."""
-    rows = zip(column(path, "code"), column(path, "description"), strict=True)
-    short = {title.strip(): code for code, title in rows if re.fullmatch(r"[A-QST]\d{2,3}", code) and len(title) < 80}
+    short = {title: code for code, title in rows if re.fullmatch(r"[A-QST]\d{2,3}", code) and len(title) < 80}
     categories = [title for title, code in short.items() if len(code) == 3]
     finer = random.Random(SEED).sample([title for title, code in short.items() if len(code) > 3], 3500)
     return list(map(icd_title, categories + finer))
@@ -92,10 +92,6 @@ def clinical_vectors(texts: list[str], path: Path) -> VectorTable:
         with replacing(path) as draft:
             train_word_vectors(texts, min_documents=3, seed=SEED).save(str(draft), separately=[])
     return VectorTable.read(path).standardized()
-
-
-def column(path: Path, name: str) -> list[str]:
-    return [row[name] for row in csv.DictReader(read_text(path).splitlines(keepends=True))]
 
 
 def letters(text: str) -> str:
