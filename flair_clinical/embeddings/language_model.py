@@ -13,7 +13,7 @@ from flair.data import Dictionary
 from flair.models import LanguageModel
 from tqdm.auto import tqdm
 
-from ..devices import has_bfloat16
+from ..devices import mixed_precision
 from ..errors import InputError, log
 from ..tokenization import Tokenizer
 
@@ -57,7 +57,7 @@ def train_language_model(
         state, total = model.init_hidden(_STREAMS), 0.0
         for start in tqdm(starts, f"epoch {epoch}/{epochs}", leave=False, disable=None):
             step = columns[start : start + _STEP_CHARACTERS + 1]
-            with torch.autocast(torch.device(flair.device).type, torch.bfloat16, enabled=has_bfloat16()):
+            with mixed_precision(bfloat16=True):
                 logits, _, state = model(step[:-1], tuple(part.detach() for part in state))
             loss = torch.nn.functional.cross_entropy(logits.flatten(0, 1).float(), step[1:].flatten())
             optimizer.zero_grad()

@@ -3,7 +3,7 @@
 from .base import ClinicalModel
 from .cliner import ClinerDialogTagger, DialogConfig
 from .config import TaggerConfig, TaggerMode
-from .ensemble import Ensemble
+from .ensemble import Ensemble, Tagger
 from .layered import LayeredTagger
 from .multi_single_entity import MultiSingleEntityTagger
 from .nested_tagger import NestedTagger
@@ -16,6 +16,7 @@ __all__ = [
     "LayeredTagger",
     "MultiSingleEntityTagger",
     "NestedTagger",
+    "Tagger",
     "TaggerConfig",
     "TaggerMode",
 ]

@@ -41,13 +41,15 @@ def tagged_documents(
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Many new objects make Python search all of Flair's and PyTorch's for cycles, which takes a fifth of tagging."""
-    was_on = gc.isenabled()
+    # Only a thread that will turn it on again may turn it off.
+    if not gc.isenabled():
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.enable()
 
 
 def _blank_document(text: str | Document, index: int) -> Document:

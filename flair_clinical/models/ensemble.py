@@ -1,11 +1,11 @@
 """Several taggers of nested entities that vote with their probabilities."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
 from ..records import Document
-from ..tokenization import TokenSpan, without_rivals
+from ..tokenization import TokenSpan, outer_first, without_rivals
 from .documents import Texts, tagged_documents
 from .nested_tagger import NestedTagger
 from .reading import Reading
@@ -26,6 +26,7 @@ class Ensemble:
         if not _LEAST_VOTE <= threshold < 1:
             raise InputError(f"threshold must be at least {_LEAST_VOTE} and below 1, got {threshold}")
         self.members, self.threshold = list(members), threshold
+        self.config, self.model_card = members[0].config, None
         self._voters = Counter(name for member in members for name in member.entity_types)
 
     @property
@@ -35,6 +36,9 @@ class Ensemble:
     def tag(self, texts: Texts) -> list[Document]:
         """As a tagger's `tag`."""
         return tagged_documents(texts, self.members[0].text_tokenizer, self._find_spans)
+
+    def describe(self, documents: Iterable[Document]) -> list[Document]:
+        return self.members[0].describe(documents)
 
     def guesses(self, readings: Sequence[Reading]) -> list[list[TokenSpan]]:
         """Every entity that a member finds possible, rival readings included, with its mean probability."""
@@ -46,6 +50,13 @@ class Ensemble:
         return [[TokenSpan(*place, round(score, 4)) for place, score in own.items()] for own in sums]
 
     def _find_spans(self, readings: Sequence[Reading]) -> list[list[TokenSpan]]:
-        likely = ([span for span in spans if span.score >= self.threshold] for spans in self.guesses(readings))
-        given = [reading._replace(given=without_rivals(own)) for reading, own in zip(readings, likely, strict=True)]
-        return self.members[0].find_spans(given)
+        first, given, others = self.members[0], [], []
+        described = set(first.entity_types)
+        for reading, spans in zip(readings, self.guesses(readings), strict=True):
+            kept = without_rivals([span for span in spans if span.score >= self.threshold])
+            given.append(reading._replace(given=[span for span in kept if span.type in described]))
+            others.append([span for span in kept if span.type not in described])
+        return [sorted(own + rest, key=outer_first) for own, rest in zip(first.find_spans(given), others, strict=True)]
+
+
+Tagger = NestedTagger | Ensemble

@@ -93,7 +93,8 @@ class NestedTagger(ClinicalModel[Sentence]):
                     replace(entity, **span.entity_fields()) if span else replace(entity, subtype=None, attributes=())
                     for entity, span in zip(document.entities, found, strict=True)
                 ]
-                described.append(replace(document, entities=entities, relations=relations_among(found)))
+                relations = relations_among(found)
+                described.append(replace(document, entities=entities, relations=relations, entities_only=False))
         return described
 
     def make_sentence(self, text: str) -> Sentence:

@@ -5,19 +5,17 @@ from dataclasses import replace
 
 from ..conversations import Conversation
 from ..evaluation import DialogScores, TaggerScores, score_details, score_dialogs, score_predictions
-from ..models import ClinerDialogTagger, NestedTagger
+from ..models import ClinerDialogTagger, Tagger
 from ..records import Document
 from .tagging import tagged, tagged_dialogs
 
 
-def predictions_of(tagger: NestedTagger, gold: Sequence[Document]) -> tuple[list[Document], list[Document]]:
+def predictions_of(tagger: Tagger, gold: Sequence[Document]) -> tuple[list[Document], list[Document]]:
     """The gold documents with their types folded as they were for the model's training, and what the model finds."""
     return [document.fold_types(tagger.config.parent_types) for document in gold], list(tagged(tagger, gold))
 
 
-def score_tagger(
-    tagger: NestedTagger, gold: Sequence[Document], predicted: Sequence[Document] | None = None
-) -> TaggerScores:
+def score_tagger(tagger: Tagger, gold: Sequence[Document], predicted: Sequence[Document] | None = None) -> TaggerScores:
     """Score on character offsets, with the gold types folded. Pass both of `predictions_of` to save tagging again."""
     if predicted is None:
         gold, predicted = predictions_of(tagger, gold)

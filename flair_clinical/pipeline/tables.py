@@ -9,7 +9,7 @@ import polars as pl
 from ..errors import Losses
 from ..formats.output import writing
 from ..formats.tables import TableDocuments, TableOptions, entity_frames, write_table
-from ..models import NestedTagger
+from ..models import Tagger
 from ..records import Document
 from ..waiting_list import Terms, load_terms, status_columns
 from .tagging import tagged, tagger_of
@@ -17,7 +17,7 @@ from .tagging import tagged, tagger_of
 
 def tag_table(
     table: Any,
-    model: str | Path | NestedTagger = "es-referrals",
+    model: str | Path | Tagger = "es-referrals",
     *,
     column: str | None = None,
     id_column: str | None = None,

@@ -10,7 +10,7 @@ from ..conversations import Conversation
 from ..display import explanations_page
 from ..errors import log, until_failure
 from ..formats.output import replacing
-from ..models import ClinerDialogTagger, NestedTagger
+from ..models import ClinerDialogTagger, NestedTagger, Tagger
 from ..records import Document
 from .progress import with_progress
 from .repeats import Repeats
@@ -20,12 +20,12 @@ _DIALOGS_PER_STEP = 256
 _DIALOG_CHARACTERS_PER_STEP = 1_000_000
 
 
-def tagger_of(model: str | Path | NestedTagger) -> NestedTagger:
-    return model if isinstance(model, NestedTagger) else NestedTagger.load(model)
+def tagger_of(model: str | Path | Tagger) -> Tagger:
+    return model if isinstance(model, Tagger) else NestedTagger.load(model)
 
 
 def tagged(
-    tagger: NestedTagger, documents: Iterable[Document], workers: int | None = None
+    tagger: Tagger, documents: Iterable[Document], workers: int | None = None
 ) -> Generator[Document, None, None]:
     """Yield the documents tagged, in order and in bounded memory. A long run uses `workers` processes, or all cores."""
     with Workers(tagger, workers) as pool:

@@ -13,7 +13,7 @@ import torch
 from loky import ProcessPoolExecutor, cpu_count
 
 from ..errors import InputError
-from ..models import NestedTagger
+from ..models import Tagger
 from ..records import Document
 from .packing import packed
 
@@ -21,13 +21,13 @@ from .packing import packed
 _CHARACTERS_WORTH_WORKERS = 500_000
 _MOST_WORKERS_UNASKED = 8
 _CHARACTERS_PER_TASK = 40_000
-_worker_tagger: NestedTagger
+_worker_tagger: Tagger
 
 
 class Workers:
     """This process is one of `count` workers, so that no time is lost while the others start."""
 
-    def __init__(self, tagger: NestedTagger, count: int | None = None) -> None:
+    def __init__(self, tagger: Tagger, count: int | None = None) -> None:
         if count is not None and count < 1:
             raise InputError(f"workers must be at least 1, got {count}")
         usual = min(cpu_count(), torch.get_num_threads(), _MOST_WORKERS_UNASKED)
@@ -97,5 +97,5 @@ def _adopt(pickled: bytes) -> None:
     gc.freeze()
 
 
-def _tag(documents: Sequence[Document], tagger: NestedTagger | None = None) -> list[bytes]:
+def _tag(documents: Sequence[Document], tagger: Tagger | None = None) -> list[bytes]:
     return list(map(packed, (tagger or _worker_tagger).tag(documents)))

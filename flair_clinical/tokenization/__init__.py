@@ -13,7 +13,7 @@ from .dialogs import DialogTokens, Mention, dialog_tokens
 from .spans import ATTRIBUTE, LAYERS, RELATION, SUBTYPE, Detail, TokenSpan, outer_first, relations_among, without_rivals
 from .tokenizer import Tokenizer, load_spacy
 from .windows import MAX_WINDOW_TOKENS, cut_windows
-from .words import abridged, fold, frequent_words, unaccented
+from .words import abridged, fold, frequent_words, letters, unaccented
 
 __all__ = [
     "ATTRIBUTE",
@@ -36,6 +36,7 @@ __all__ = [
     "fold",
     "frequent_words",
     "inside_out_levels",
+    "letters",
     "load_spacy",
     "one_layer_per_type",
     "outer_first",

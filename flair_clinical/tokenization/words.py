@@ -28,6 +28,11 @@ def fold(word: str) -> str:
     return plain if plain.isalpha() else _DIGIT.sub("0", plain)
 
 
+def letters(text: str) -> str:
+    """What a text has in common with its repeats, whatever their case, accents, numbers, spacing and punctuation."""
+    return "".join(fold(character) for character in text if character.isalnum())
+
+
 def frequent_words(documents: Iterable[Iterable[str]], min_documents: int = 5) -> set[str]:
     """The folded words of at least `min_documents` different documents, which a patient's name or number is not."""
     distinct = {frozenset(map(fold, words)) for words in documents}

@@ -20,7 +20,7 @@ from flair_clinical.embeddings import VectorTable, train_word_vectors
 from flair_clinical.formats.output import replacing
 from flair_clinical.formats.tables import names, read_pairs
 from flair_clinical.formats.text_files import read_text
-from flair_clinical.tokenization import fold, load_spacy
+from flair_clinical.tokenization import letters, load_spacy
 
 SEED = 1
 # The best on dev of the values from 0 to 0.5.
@@ -92,10 +92,6 @@ def clinical_vectors(texts: list[str], path: Path) -> VectorTable:
         with replacing(path) as draft:
             train_word_vectors(texts, min_documents=3, seed=SEED).save(str(draft), separately=[])
     return VectorTable.read(path).standardized()
-
-
-def letters(text: str) -> str:
-    return "".join(fold(character) for character in text if character.isalnum())
 
 
 if __name__ == "__main__":

@@ -28,3 +28,11 @@ def test_copies_of_a_tagger_find_what_it_does(tagger, splits):
 def test_it_needs_members():
     with pytest.raises(fc.InputError, match="at least one"):
         fc.Ensemble([])
+
+
+def test_the_first_member_describes_its_own_types_and_the_others_are_kept():
+    members = [fc.NestedTagger.load("es-referrals"), voter(["Duration"], (3, 5, "Duration", 0.9))]
+    ensemble = fc.Ensemble(members)
+    (document,) = ensemble.tag("No HTA hace 2 años")
+    assert {("Disease", ("Negated",)), ("Duration", ())} <= {(e.type, e.attributes) for e in document.entities}
+    assert fc.score_tagger(ensemble, [document]).strict.f1 == 1
