@@ -41,7 +41,7 @@ def fit(job: Job, train: list[Any], dev: list[Any], show_bar: bool = True) -> Ou
     if not keeper.history.is_finished(settings):
         trainer = ModelTrainer(tagger, Corpus(FlairDatapointDataset(train), sample_missing_splits=False))
         optimizer: Any = lambda **_: _optimizer(tagger, settings)  # noqa: E731
-        with _quiet_flair(), _bfloat16_on_cuda():
+        with _quiet_flair(), _bfloat16_on_cuda(), _same_card(tagger):
             trainer.train_custom(
                 job.checkpoint.parent,
                 optimizer=optimizer,
@@ -74,6 +74,16 @@ def _optimizer(tagger: ClinicalModel[Any], settings: TrainingSettings) -> torch.
     ]
     kind = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
     return kind(groups, settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
+
+
+@contextmanager
+def _same_card(tagger: ClinicalModel[Any]) -> Iterator[None]:
+    """Flair's trainer writes a model card as it starts, by which an interrupted model would pass for a trained one."""
+    card = tagger.model_card
+    try:
+        yield
+    finally:
+        tagger.model_card = card
 
 
 @contextmanager

@@ -73,6 +73,7 @@ def train(
             "flair_version": flair.__version__,
             "pytorch_version": str(torch.__version__),
             "training_parameters": {**vars(settings), "data_points": len(train_points)},
+            "trained_before": bool(tagger.model_card),
             "histories": [vars(history) for history in histories],
         }
         tagger.eval().save(Path(folder, MODEL_FILE))
@@ -97,6 +98,9 @@ def _data_points(corpus: Corpus[Any], seed: int) -> tuple[list[Any], list[Any]]:
 def _fingerprint(tagger: ClinicalModel[Any], settings: TrainingSettings, points: list[Any]) -> str:
     shapes = [(name, weight.shape) for name, weight in tagger.state_dict().items()]
     digest = sha256(ascii((settings, tagger.config, shapes)).encode())
+    if tagger.model_card:
+        # Two models to go on from may be alike in all but their past.
+        digest.update(ascii(tagger.model_card.get("histories")).encode())
     for point in points:
         digest.update(ascii(tagger.training_view(point)).encode())
     return digest.hexdigest()
@@ -122,5 +126,10 @@ def _unfinished_run(folder: Path, fingerprint: str) -> Iterator[Path]:
             )
         with replacing(stamp) as draft:
             draft.write_text(fingerprint)
-        yield work
+        try:
+            yield work
+        except (KeyboardInterrupt, SystemExit, OSError):
+            if any(work.glob("*.safetensors")):
+                log.warning("%s holds the finished epochs; run the same training again to resume", work)
+            raise
     shutil.rmtree(work)

@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -21,7 +22,19 @@ from flair_clinical.evaluation import Counts
 from flair_clinical.training import LengthSampler
 from flair_clinical.training.history import History
 from tests.dialog_samples import small_dialog_tagger
-from tests.samples import marked, referrals, small_tagger, tiny_transformer
+from tests.processes import run_apart
+from tests.samples import TYPES, marked, referrals, small_tagger, tiny_transformer
+
+KILL_WHILE_SAVING = """
+import signal
+from flair_clinical.models import tensor_file
+def save_file(tensors, path, metadata, save=tensor_file.save_file):
+    if path.name == "model.safetensors":
+        path.write_bytes(b"half")
+        signal.raise_signal(signal.SIGKILL)
+    save(tensors, path, metadata)
+tensor_file.save_file = save_file
+"""
 
 
 def same_weights(first, second):
@@ -83,13 +96,13 @@ def test_a_resumed_run_ends_where_an_uninterrupted_one_does(
     assert same_weights(straight, resumed)
 
 
-def test_a_dialog_tagger_resumes_too(tmp_path, dialog_splits, monkeypatch):
+def test_a_dialog_tagger_resumes_too_even_as_the_object_that_was_interrupted(tmp_path, dialog_splits, monkeypatch):
     corpus, settings = DialogCorpus({"train": dialog_splits["dev"]}), TrainingSettings(max_epochs=3)
-    straight, stopped, resumed = (small_dialog_tagger(dropout=0.2) for _ in range(3))
+    straight, resumed = (small_dialog_tagger(dropout=0.2) for _ in range(2))
     train(straight, corpus, tmp_path / "straight", settings)
-    interrupt_at(monkeypatch, 7, type(stopped))
+    interrupt_at(monkeypatch, 7, type(resumed))
     with pytest.raises(KeyboardInterrupt):
-        train(stopped, corpus, tmp_path / "resumed", settings)
+        train(resumed, corpus, tmp_path / "resumed", settings)
     train(resumed, corpus, tmp_path / "resumed", settings)
     assert same_weights(straight, resumed)
 
@@ -104,6 +117,39 @@ def test_the_command_resumes_after_a_kill(tmp_path, brat_folder, run):
     assert "resuming after epoch" in run(*arguments, tmp_path / "killed")[2]
     run(*arguments, tmp_path / "straight")
     assert same_weights(*(MultiSingleEntityTagger.load(tmp_path / name) for name in ("killed", "straight")))
+
+
+def test_ctrl_c_fails_the_command_and_keeps_the_earlier_model(tmp_path, brat_folder, run, monkeypatch):
+    (tmp_path / "model.safetensors").write_text("earlier")
+    interrupt_at(monkeypatch, 3)
+    status, out, err = run("train", brat_folder, "-o", tmp_path, "--hidden-size", 8, "--batch-size", 40)
+    assert status and not out and "again to resume" in err
+    assert (tmp_path / "model.safetensors").read_text() == "earlier"
+
+
+def test_a_full_disk_keeps_the_earlier_model(tmp_path, brat_folder, run):
+    resource = pytest.importorskip("resource")
+    (tmp_path / "model.safetensors").write_text("earlier")
+    arguments = ["train", brat_folder, "-o", tmp_path, "--hidden-size", 8, "--batch-size", 40, "--epochs", 1]
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, limits[1]))
+    try:
+        status, _, err = run(*arguments)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == 1 and re.fullmatch(f"Error: {re.escape(str(tmp_path))}.*File too large.*", err.splitlines()[-1])
+    assert (tmp_path / "model.safetensors").read_text() == "earlier"
+    assert run(*arguments)[0] == 0 and [path.name for path in tmp_path.iterdir()] == ["model.safetensors"]
+
+
+def test_a_kill_while_saving_keeps_the_earlier_model_and_the_finished_epochs(tmp_path, brat_folder, run):
+    (tmp_path / "model.safetensors").write_text("earlier")
+    arguments = f"train {brat_folder} -o {tmp_path} --hidden-size 8 --batch-size 40 --epochs 1"
+    assert run_apart(KILL_WHILE_SAVING, arguments, tmp_path)[0] == -signal.SIGKILL
+    assert (tmp_path / "model.safetensors").read_text() == "earlier"
+    status, _, err = run(*arguments.split())
+    assert status == 0 and "epoch 1/1" not in err
+    assert MultiSingleEntityTagger.load(tmp_path).entity_types == TYPES
 
 
 def test_each_type_stops_by_itself_and_keeps_its_own_best_epoch(tmp_path, corpus, monkeypatch):
