@@ -53,4 +53,6 @@ def predict(
         elif source.file and (unseen := types_in(gold) - types) and parents_in(read[source]):
             # A file shows how to fold only the subtypes that it has; the model would have folded them all.
             log.warning("%s: never predicts %s; if a subtype, --fold it", source.file, ", ".join(sorted(unseen)))
+        elif (unlabelled := types - types_in(gold)) and not any(document.annotated_types for document in gold):
+            log.warning("%s: has no %s, so each one found counts as wrong", corpus, ", ".join(sorted(unlabelled)))
     return gold, found

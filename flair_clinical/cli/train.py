@@ -16,7 +16,8 @@ def train(
     corpus: Annotated[Path, typer.Argument(help=CORPUS_HELP)],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the model.")],
     model: Annotated[
-        str | None, typer.Option(help="A model to go on from, such as es-referrals. It gains the corpus's types.")
+        str | None,
+        typer.Option("--model", "-m", help="A model to go on from, such as es-referrals. It gains the corpus's types."),
     ] = None,
     vectors: Annotated[
         list[str] | None, typer.Option(help="Word vectors: a .vec, .bin or .kv file, or a spaCy pipeline. Repeatable.")
@@ -61,6 +62,8 @@ def train(
     from ..models import DialogConfig, NestedTagger, TaggerConfig
     from ..models.locate import MODEL_FILE, local_model_file
 
+    if model and (start := local_model_file(model)) and is_within(output / MODEL_FILE, start):
+        raise InputError(f"{output}: holds the model to go on from; name another folder")
     Settings = training.TrainingSettings
     text_paper = Settings.layered_paper if mode and mode.lower() == "layered" else Settings.paper
     preset: Any = (Settings.dialog_paper if is_dialogs else text_paper) if paper else Settings
@@ -75,10 +78,10 @@ def train(
         tagger = training.new_dialog_tagger(data, config, *resources, Tokenizer(tokenizer), seed)
     else:
         splits.pop("test", None)
-        data = DocumentCorpus(splits, Tokenizer(tokenizer), parents, name=str(corpus))
-        tagger = NestedTagger.load(model) if model else training.new_tagger(data, config, *resources, seed)
-    if model and (start := local_model_file(model)) and is_within(output / MODEL_FILE, start):
-        raise InputError(f"{output}: holds the model to go on from; name another folder")
+        tagger = NestedTagger.load(model) if model else None
+        cutter = tagger.text_tokenizer if tagger else Tokenizer(tokenizer)
+        data = DocumentCorpus(splits, cutter, parents, name=str(corpus))
+        tagger = tagger or training.new_tagger(data, config, *resources, seed)
     (training.continue_training if model else training.train)(tagger, data, output, settings, workers)
     print(output / MODEL_FILE)
 

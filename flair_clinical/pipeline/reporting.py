@@ -16,12 +16,12 @@ from ..waiting_list import (
     Report,
     Tally,
     Terms,
+    check_types,
     indicator_tables,
     load_terms,
     report_mentions,
     shown,
 )
-from ..waiting_list.mentions import DISEASE
 from .progress import progress_bar
 from .repeats import Repeats
 from .tagging import tagger_of
@@ -53,8 +53,7 @@ def report(
     given_id = source.choose(id_column, names.ID, "--id-column")
     tally = Tally(load_terms(terminology, abbreviations))
     tagger = tagger_of(model)
-    if DISEASE not in tagger.entity_types:
-        raise InputError(f"a report counts the type {DISEASE}, and this model has {', '.join(tagger.entity_types)}")
+    check_types(tagger.entity_types)
     with Workers(tagger, workers) as pool:
         repeats = Repeats(pool)
         _count(source, columns, repeats, tally)

@@ -29,15 +29,19 @@ def continue_training(
     if not corpus.entity_types:
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
     settings = settings or TrainingSettings()
-    parents = {**tagger.config.parent_types, **corpus.parent_types}
+    own = tagger.config.parent_types
+    # The corpus may fold a type into one that the tagger folds further.
+    parents = {**own, **{fine: own.get(parent, parent) for fine, parent in corpus.parent_types.items()}}
     if folded := sorted(set(corpus.parent_types) & set(tagger.entity_types)):
         raise InputError(f"{folded[0]} is one of the model's own types, and cannot be folded into another")
     splits = {
         name: [document.fold_types(parents) for document in corpus.documents.get(name, [])] for name in ("train", "dev")
     }
     types = sorted({entity.type for document in splits["train"] for entity in document.entities})
-    scheme = Scheme.of(splits["train"], tagger.config.scheme.rules)
+    scheme = Scheme.of(splits["train"], (*tagger.config.scheme.rules, *corpus.rules))
     log.info("New types: %s.", ", ".join(name for name in types if name not in tagger.entity_types) or "none")
+    if unlabelled := [name for name in tagger.entity_types if name not in types]:
+        log.info("The corpus has no %s, so the model labels these itself.", ", ".join(unlabelled))
     completed = {name: _completed(documents, tagger, types, scheme) for name, documents in splits.items() if documents}
     flair.set_seed(settings.seed)
     grown = _grown(tagger, types, parents, tagger.config.scheme | scheme)

@@ -1,7 +1,7 @@
 """Tagged referrals to indicators."""
 
 from .indicators import indicator_tables
-from .mentions import Mention, Status, mentions_of, report_mentions, status_columns
+from .mentions import Mention, Status, check_types, mentions_of, report_mentions, status_columns
 from .page import Example, ModelNotes, shown
 from .report import Report, check_report_name
 from .tally import Tally
@@ -20,6 +20,7 @@ __all__ = [
     "Term",
     "Terms",
     "check_report_name",
+    "check_types",
     "distinct_diseases",
     "indicator_tables",
     "load_terms",

@@ -1,10 +1,11 @@
 """What each entity of a referral says about its patient."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from ..errors import InputError, log
 from ..formats.tables import MoreColumns
 from ..records import Document, Entity
 from ..tokenization import unaccented
@@ -58,6 +59,17 @@ class Mention(NamedTuple):
     entity: Entity
     status: Status
     term: Term
+
+
+def check_types(types: Sequence[str]) -> None:
+    """Refuse a model whose report would be empty, and name the counts that its report would give as zero."""
+    if DISEASE not in types:
+        raise InputError(
+            f"a report counts the types {', '.join(COUNTED_TYPES)}, and this model has {', '.join(types)}; "
+            f"train it with --fold YOUR_TYPE={DISEASE}, or list its entities with: tag TABLE -o entities.xlsx"
+        )
+    if missing := [name for name in (*COUNTED_TYPES, RELATIVE) if name not in types]:
+        log.warning("This model has no type %s, so the report counts none of them.", ", ".join(missing))
 
 
 def mentions_of(document: Document, terms: Terms) -> Iterator[Mention]:

@@ -27,7 +27,9 @@ class ModelNotes(NamedTuple):
 
     @classmethod
     def of(cls, scheme: Scheme, card: Mapping[str, Any]) -> "ModelNotes":
-        dev_f1 = min((max(history["dev_scores"]) for history in card.get("histories", [])), default=0.0)
+        # A model that went on from another was scored in part against that one's labels.
+        histories = [] if card.get("trained_before") else card.get("histories", [])
+        dev_f1 = min((max(history["dev_scores"]) for history in histories), default=0.0)
         return cls(NEGATED in scheme.attributes.get(DISEASE, ()), card.get("evaluation"), dev_f1)
 
 

@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 import torch
 
@@ -15,11 +16,13 @@ DRUGS = [
 
 def test_the_command_adds_a_type_and_keeps_those_that_the_corpus_does_not_label(run, model_folder, splits, tmp_path):
     fc.write_documents(DRUGS, tmp_path / "drugs")
-    code, _, _ = run("train", tmp_path / "drugs", "--model", model_folder, "-o", tmp_path / "out", "--epochs", "60")
+    code, _, err = run("train", tmp_path / "drugs", "--model", model_folder, "-o", tmp_path / "out", "--epochs", "60")
+    assert "New types: Drug." in err and "labels these itself" in err
     tagger = fc.NestedTagger.load(tmp_path / "out")
     assert code == 0 and tagger.entity_types == [*TYPES, "Drug"]
     assert {("asma", "Disease"), ("insulina", "Drug")} <= set(found(tagger.tag("Madre con asma, toma insulina.")[0]))
     assert fc.score_tagger(tagger, splits["test"]).strict.f1 > 0.9
+    assert "counts as wrong" in run("evaluate", tmp_path / "drugs", "--model", tmp_path / "out")[2]
 
 
 def test_the_model_to_go_on_from_is_not_overwritten(run, model_folder, brat_folder):
@@ -56,3 +59,20 @@ def test_the_given_tagger_and_corpus_stay_as_they_were(tmp_path):
     fc.continue_training(tagger, corpus, tmp_path, fc.TrainingSettings(max_epochs=1))
     assert all(map(torch.equal, before, tagger.parameters()))
     assert corpus.entity_types == ["Drug"]
+
+
+def test_the_corpus_brings_its_rules_and_may_fold_into_a_subtype(tmp_path):
+    tagger = small_tagger(parent_types={"Cough": "Disease"})
+    corpus = fc.DocumentCorpus({"train": [marked("con [Tos tos]")]}, parent_types={"Tos": "Cough"})
+    corpus.rules = [fc.Rule("Suspected", ["Disease"], before="sospecha de")]
+    config = fc.continue_training(tagger, corpus, tmp_path, fc.TrainingSettings(max_epochs=1)).config
+    assert config.parent_types == {"Cough": "Disease", "Tos": "Disease"}
+    assert list(config.scheme.rules) == corpus.rules
+
+
+def test_a_report_does_not_quote_a_score_against_the_models_own_labels(tagger, tmp_path):
+    corpus = fc.DocumentCorpus({"train": DRUGS[:4], "dev": DRUGS[4:]})
+    grown = fc.continue_training(tagger, corpus, tmp_path, fc.TrainingSettings(max_epochs=1))
+    table = pl.DataFrame({"text": ["Con asma"]})
+    assert "scored an F1" in fc.report(table, tagger).html("en")
+    assert "carries no measurement" in fc.report(table, grown).html("en")
