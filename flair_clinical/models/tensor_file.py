@@ -103,7 +103,9 @@ def read_tensor_file(path: Path, kind: str) -> Any:
             raise InputError(f"{path}: holds a {header['kind']}, not a {kind}")
         try:
             return decode(header["content"])
-        except SafetensorError as error:
+        except InputError:
+            raise
+        except (SafetensorError, TypeError, ValueError) as error:
             raise InputError(f"{path}: damaged model file ({error})") from None
 
 
@@ -135,4 +137,6 @@ def _header(file: Any, path: Path) -> dict[str, Any]:
             f"{path}: has format version {header['format_version']}, and this release reads up to {FORMAT_VERSION}; "
             "upgrade flair_clinical"
         )
+    if not {"kind", "content"} <= header.keys():
+        raise InputError(f"{path}: damaged model file (its header is incomplete)")
     return header

@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -13,9 +14,12 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from flair_clinical import (
+    ClinerDialogTagger,
     DocumentCorpus,
     InputError,
+    LayeredTagger,
     MultiSingleEntityTagger,
+    NestedTagger,
     TaggerConfig,
     Tokenizer,
     TrainingSettings,
@@ -89,19 +93,60 @@ class Trap:
         return Path.touch, (self.path,)
 
 
-def test_pickled_cut_off_foreign_and_newer_files_are_refused(model_folder, tmp_path):
-    good = model_folder / "model.safetensors"
-    (tmp_path / "pickled").write_bytes(pickle.dumps(Trap(tmp_path / "ran")))
-    (tmp_path / "cut").write_bytes(good.read_bytes()[:-100])
-    save_file({"weight": torch.ones(1)}, tmp_path / "foreign")
+@pytest.fixture(scope="module")
+def bad_files(model_folder, tmp_path_factory):
+    folder, good = tmp_path_factory.mktemp("bad"), model_folder / "model.safetensors"
+    (folder / "pickled").write_bytes(pickle.dumps(Trap(folder / "ran")))
+    (folder / "flair").mkdir()
+    torch.save(Trap(folder / "ran"), folder / "flair/best-model.pt")
+    (folder / "empty").touch()
+    (folder / "cut").write_bytes(good.read_bytes()[:-100])
+    save_file({"weight": torch.ones(1)}, folder / "foreign")
     with safe_open(good, "pt") as file:
         header = json.loads(file.metadata()["flair_clinical"])
-    save_file(load_file(good), tmp_path / "newer", {"flair_clinical": json.dumps({**header, "format_version": 99})})
-    causes = {"pickled": "never opened", "cut": "cut off", "foreign": "not a flair_clinical", "newer": "version 99"}
-    for name, cause in causes.items():
+    for name, own in {"newer": {**header, "format_version": 99}, "bare": {"format_version": 1}}.items():
+        save_file(load_file(good), folder / name, {"flair_clinical": json.dumps(own)})
+    tensor_file.write_tensor_file(folder / "checkpoint", "checkpoint", {})
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("pickled", "never opened"),
+        ("flair", "never opened"),
+        ("empty", "cut off"),
+        ("cut", "cut off"),
+        ("foreign", "not a flair_clinical"),
+        ("newer", "version 99"),
+        ("bare", "damaged"),
+        ("checkpoint", "holds a checkpoint"),
+    ],
+)
+def test_a_bad_file_is_refused_by_every_loader_and_command(bad_files, name, cause, run, brat_folder, dialog_file):
+    path, out = bad_files / name, bad_files / "out"
+    for kind in (NestedTagger, MultiSingleEntityTagger, LayeredTagger, ClinerDialogTagger):
         with pytest.raises(InputError, match=cause):
-            MultiSingleEntityTagger.load(tmp_path / name)
-    assert not (tmp_path / "ran").exists()
+            kind.load(path)
+    for arguments in (
+        ("tag", "--text", TEXT),
+        ("report", Path(__file__).parents[2] / "recipes/samples/waiting-list.csv"),
+        ("dialog", dialog_file),
+        ("evaluate", dialog_file),
+        ("evaluate", brat_folder),
+        ("check", brat_folder),
+        ("train", brat_folder, "-o", out),
+    ):
+        status, printed, err = run(*arguments, "--model", path)
+        assert (status, printed) == (1, "") and re.match(
+            f"Error: {re.escape(str(path))}.*{cause}", err.splitlines()[-1]
+        )
+    assert not (bad_files / "ran").exists() and not out.exists()
+
+
+def test_a_model_of_the_other_kind_is_named(run, model_folder, dialog_file):
+    assert "holds a MultiSingleEntityTagger" in run("dialog", dialog_file, "--model", model_folder)[2]
+    assert "holds a ClinerDialogTagger" in run("tag", "--text", TEXT, "--model", "zh-symptoms")[2]
 
 
 def test_a_failed_save_leaves_the_earlier_file(tagger, model_folder, tmp_path, monkeypatch):
