@@ -86,6 +86,11 @@ class Document:
         return document_html(self)
 
 
+def attribute_name(attribute: str) -> str:
+    """`Side`, of `Side=Left`."""
+    return attribute.partition("=")[0]
+
+
 def reading_order(entity: Entity) -> tuple[int, int, str]:
     """Sort key: left to right, and outer entities before those inside them."""
     return entity.start, -entity.end, entity.type

@@ -10,7 +10,9 @@ from .records import Document, Offsets
 
 _AFTER_CUE = re.compile(r"[\s:(-]*")
 _BEFORE_CUE = re.compile(r"[ \t(]*")
-_BETWEEN_ITEMS = re.compile(r"[ \t]*(?:[,/+]|,?[ \t](?:y|e|o|u|ni|and|or)[ \t](?:de[ \t])?)[ \t]*", re.IGNORECASE)
+_BETWEEN_ITEMS = re.compile(
+    r"[ \t]*(?:[,/+]|,?[ \t](?:y|e|o|u|ni|and|or)[ \t](?:(?:de|al?|la)[ \t])*)[ \t]*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

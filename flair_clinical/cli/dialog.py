@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from ..display import conversation_text
+from ..display.pages import is_page
 from ..errors import InputError, Losses
 from ..formats import check_output, parse_transcript, stream_dialogs, write_dialogs
 from .shared import DEFAULT_DIALOG_MODEL, ModelOption, load_dialog_tagger
@@ -23,16 +24,16 @@ def dialog(
     """Find the entities in dialogs, their states, and each dialog's record."""
     if (source is None) == (text is None):
         raise InputError('give either an INPUT file or folder, or --text "..."')
-    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
+    to_page = output is not None and is_page(output)
     if output:
-        check_output(output, source, any_format=is_page)
+        check_output(output, source, any_format=to_page)
     losses = Losses()
     conversations = stream_dialogs(source, annotations=False) if source else [parse_transcript(text or "", losses)]
     losses.report("--text")
     tagger = load_dialog_tagger(model)
     from ..pipeline import explain_to_file, tagged_dialogs
 
-    if output and is_page:
+    if output and to_page:
         explain_to_file(tagger, conversations, output)
     elif output:
         write_dialogs(tagged_dialogs(tagger, conversations), output, keep_partial=True)

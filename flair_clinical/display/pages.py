@@ -21,8 +21,12 @@ def page(title: str, body: str) -> str:
     return f'<!doctype html><html lang="en">{head}<body>{body}</body></html>\n'
 
 
+def is_page(path: Path) -> bool:
+    return path.suffix.lower() in (".html", ".htm")
+
+
 def check_page_name(path: Path) -> Path:
-    if path.suffix.lower() not in (".html", ".htm"):
+    if not is_page(path):
         raise InputError(f"{path}: expected a name that ends in .html")
     return path
 
@@ -30,8 +34,12 @@ def check_page_name(path: Path) -> Path:
 def save_page(parts: Iterable[Any], path: str | Path, title: str = "Entities") -> None:
     """Write documents, views, results and plots, or whatever else shows itself in a notebook, as one page."""
     body = "".join(map(_whole_html, parts))
-    with replacing(check_page_name(Path(path))) as draft:
-        draft.write_text(page(title, f"<h1>{escape(title)}</h1>{body}"), encoding="utf-8", errors="replace")
+    write_page(page(title, f"<h1>{escape(title)}</h1>{body}"), Path(path))
+
+
+def write_page(html: str, path: Path) -> None:
+    with replacing(check_page_name(path)) as draft:
+        draft.write_text(html, encoding="utf-8", errors="replace")
 
 
 def _whole_html(part: Any) -> str:

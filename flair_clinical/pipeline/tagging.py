@@ -8,8 +8,8 @@ from more_itertools import constrained_batches
 
 from ..conversations import Conversation
 from ..display import explanations_page
+from ..display.pages import write_page
 from ..errors import log, until_failure
-from ..formats.output import replacing
 from ..models import ClinerDialogTagger, NestedTagger, Tagger
 from ..records import Document
 from .progress import with_progress
@@ -46,9 +46,7 @@ def tagged_dialogs(tagger: ClinerDialogTagger, conversations: Iterable[Conversat
 
 def explain_to_file(tagger: ClinerDialogTagger, conversations: Iterable[Conversation], path: Path) -> None:
     """Write one HTML page with each dialog, its record, and the attention behind each entry."""
-    page = explanations_page(map(tagger.explain, with_progress(conversations, conversations)))
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+    write_page(explanations_page(map(tagger.explain, with_progress(conversations, conversations))), path)
 
 
 def _length(conversation: Conversation) -> int:

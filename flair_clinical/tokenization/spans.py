@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..records import Relation
+from ..records import Relation, attribute_name
 
 SUBTYPE, ATTRIBUTE, RELATION = LAYERS = ("subtype", "attribute", "relation")
 
@@ -19,7 +19,7 @@ class Detail(NamedTuple):
     @property
     def question(self) -> tuple[str, str]:
         """What this is an answer to. An entity has one subtype, and one value of an attribute, at most."""
-        return self.layer, "" if self.layer == SUBTYPE else self.value.partition("=")[0]
+        return self.layer, "" if self.layer == SUBTYPE else attribute_name(self.value)
 
     def shifted(self, distance: int) -> "Detail":
         if self.tail is None:

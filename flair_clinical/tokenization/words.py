@@ -10,6 +10,7 @@ import regex
 # Combining accents, zero-width characters, controls and halves of emoji: they take no room of their own on the page.
 UNSEEN = regex.compile(r"[\p{M}\p{Cf}\p{Cc}\p{Cs}]")
 _DIGIT = regex.compile(r"\d")
+_LONGEST_WORD = 32
 
 
 def unaccented(word: str) -> str:
@@ -18,14 +19,20 @@ def unaccented(word: str) -> str:
 
 def abridged(word: str) -> str:
     """The two ends of a word that is longer than any real one, so that junk costs no more than a word does."""
-    return word if len(word) <= 32 else word[:16] + word[-16:]
+    return word if len(word) <= _LONGEST_WORD else word[:16] + word[-16:]
 
 
-@lru_cache(maxsize=100_000)
 def fold(word: str) -> str:
     """Drop case, accents and invisible characters, and write every digit as 0, so that no number is remembered."""
+    return _known_fold(word) if len(word) <= _LONGEST_WORD else _fold(word)
+
+
+def _fold(word: str) -> str:
     plain = abridged(unaccented(word).lower())
     return plain if plain.isalpha() else _DIGIT.sub("0", plain)
+
+
+_known_fold = lru_cache(maxsize=100_000)(_fold)
 
 
 def letters(text: str) -> str:

@@ -9,7 +9,7 @@ import flair
 from ..datasets import DocumentCorpus
 from ..errors import InputError, log
 from ..models import NestedTagger
-from ..records import Document, Entity
+from ..records import Document, Entity, attribute_name
 from ..scheme import Scheme
 from .run import train
 from .settings import TrainingSettings
@@ -62,11 +62,13 @@ def _grown(tagger: NestedTagger, types: list[str], parents: dict[str, str], sche
 
 def _completed(documents: list[Document], tagger: NestedTagger, types: list[str], scheme: Scheme) -> list[Document]:
     """`types` and `scheme` are what the corpus labels; the tagger adds the rest."""
-    attributes = {_name(attribute) for own in scheme.attributes.values() for attribute in own}
+    attributes = {attribute_name(attribute) for own in scheme.attributes.values() for attribute in own}
     relations = {name for name, _, _ in scheme.relations}
 
     def with_details(own: Entity, guessed: Entity) -> Entity:
-        added = (name for name in guessed.attributes if _name(name) not in attributes and name not in own.attributes)
+        added = (
+            name for name in guessed.attributes if attribute_name(name) not in attributes and name not in own.attributes
+        )
         subtype = own.subtype if own.type in scheme.subtypes else guessed.subtype
         return replace(own, subtype=subtype, attributes=(*own.attributes, *added))
 
@@ -83,7 +85,3 @@ def _completed(documents: list[Document], tagger: NestedTagger, types: list[str]
         ]
         document.entities_only = given.entities_only and bool(scheme.attributes or scheme.relations)
     return whole
-
-
-def _name(attribute: str) -> str:
-    return attribute.partition("=")[0]

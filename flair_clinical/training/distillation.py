@@ -15,7 +15,7 @@ from ..errors import InputError, Losses
 from ..models import Ensemble, MultiSingleEntityTagger, NestedTagger
 from ..models.documents import TEXTS_AT_ONCE
 from ..models.reading import Reading
-from ..tokenization import Tokenizer, TokenSpan, cut_windows, fold, one_layer_per_type
+from ..tokenization import Tokenizer, TokenSpan, cut_windows, letters, one_layer_per_type
 from .augmentation import varied_texts
 from .history import History
 from .run import train
@@ -65,15 +65,12 @@ def distill(
 
 
 def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[Sentence]:
-    def letters(words: Iterable[str]) -> str:
-        return "".join(filter(str.isalnum, "".join(map(fold, words))))
-
-    seen = {letters(token.text for token in sentence) for sentence in known}
+    seen = {letters(sentence.text) for sentence in known}
     for text in texts:
         tokens = tokenizer(text)
         for window in cut_windows(text, tokens):
             own = tokens[window.start : window.stop]
-            if (key := letters(text[start:end] for start, end in own)) not in seen:
+            if (key := letters(text[own[0][0] : own[-1][1]])) not in seen:
                 seen.add(key)
                 yield make_sentence(text, own, coverage=Coverage(types=()))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..errors import InputError, log
 from ..formats.tables import MoreColumns
 from ..records import Document, Entity
+from ..scheme import Rule
 from ..tokenization import unaccented
 from .terms import Term, Terms
 
@@ -16,11 +17,12 @@ NEGATED, PENDING, FAMILY_BACKGROUND, HAS = "Negated", "Pending", "Implicit_Famil
 COUNTED_TYPES = (DISEASE, MEDICATION, PROCEDURE)
 # "Sin signos de infección" denies the infection, but "sin tratamiento para HTA" does not deny the HTA.
 _SPEAK_FOR_THEIR_PARTS = {DISEASE: (DISEASE, FINDING), MEDICATION: (FINDING, PROCEDURE), PROCEDURE: (FINDING,)}
-_ALLERGY = re.compile(
-    r"\b(?:al\S{1,2}rgi\w*|intoleran\w*|RAM)\b(?: a medicamentos| medicamentosas?)?[\s:(+)]*(?:(?:al?|de|la)\s+)*",
-    re.IGNORECASE,
+_ALLERGY = Rule(
+    "Allergen",
+    [MEDICATION],
+    before=r"\b(?:al\S{1,2}rgi\w*|intoleran\w*|RAM)\b(?: a medicamentos| medicamentosas?)?"
+    r"[\s:(+)]*(?:(?:al?|de|la)\s+)*",
 )
-_AND = re.compile(r"\s*(?:,|/|,? [yeo] (?:al? )?(?:la )?)\s*", re.IGNORECASE)
 # The model also takes "señora" or a name for a relative.
 _KIN = re.compile(
     r"\b(?:madr|padr|mam|pap|herman|hij|(?:bis)?abuel|ti[oa]|prim|sobrin|niet|espos|parej|marid|conyug|suegr|cunad"
@@ -134,12 +136,5 @@ def _speaks_for(outer: Entity, entity: Entity) -> bool:
 
 def _allergens(document: Document) -> set[int]:
     """Where the medications start that the patient is said to be allergic to, and so does not take."""
-    medications = [entity for entity in document.entities if entity.type == MEDICATION]
-    starts = set()
-    for cue in _ALLERGY.finditer(document.text) if medications else ():
-        reach = cue.end()
-        for entity in medications:
-            if entity.start == reach or (reach > cue.end() and _AND.fullmatch(document.text, reach, entity.start)):
-                starts.add(entity.start)
-                reach = entity.end
-    return starts
+    medications = [(entity.start, entity.end, entity.type) for entity in document.entities if entity.type == MEDICATION]
+    return {medications[index][0] for index in _ALLERGY.targets(document.text, medications)} if medications else set()

@@ -1,6 +1,4 @@
-import runpy
 import sys
-from pathlib import Path
 
 import pytest
 from flair.data import Sentence
@@ -9,17 +7,6 @@ from flair.embeddings import FlairEmbeddings
 from flair_clinical import Document, InputError, NestedTagger, write_documents
 from flair_clinical.formats import ConllLayout, ConllOptions
 from tests.samples import detailed_referrals, marked, referrals, tiny_transformer
-
-ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture
-def script(monkeypatch):
-    def load(name):
-        monkeypatch.syspath_prepend((ROOT / name).parent)
-        return runpy.run_path(str(ROOT / name))
-
-    return load
 
 
 def test_stand_ins_and_every_experiment_run_and_resume(script, tmp_path, capsys, monkeypatch):

@@ -1,0 +1,161 @@
+"""Time every interface, and the peers, from strings to results. Run it alone, with two cores or more.
+
+Each figure is taken in a new process, on texts that it has not seen. The spaCy peers are trained once, into OUTPUT.
+"""
+
+import logging
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Annotated, Any
+
+import spacy
+import spacy_peers
+import typer
+from loky import ProcessPoolExecutor
+from paper_design import paper_seconds, seconds
+from spacy_peers import referrals
+
+import flair_clinical as fc
+from flair_clinical.pipeline import tagged
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+WARM_UP = 20
+Row = tuple[str, str]
+
+
+class Part(str, Enum):
+    REFERRALS = "referrals"
+    PAPER = "paper"
+    DIALOGS = "dialogs"
+    COMMANDS = "commands"
+    GROWTH = "growth"
+
+
+def main(
+    data: Path,
+    output: Path,
+    part: Annotated[list[Part] | None, typer.Option(help="By default, all.")] = None,
+    peer_epochs: int = 8,
+    width: Annotated[int, typer.Option(help="Of the paper's language models.")] = 2048,
+) -> None:
+    output.mkdir(parents=True, exist_ok=True)
+    parts = {
+        Part.REFERRALS: referral_rows(data, output, peer_epochs),
+        Part.PAPER: paper_rows(data, width),
+        Part.DIALOGS: ((f"zh-symptoms, {n} cores", f"{apart(n, dialog_rate, data):.0f} a second") for n in (1, 2)),
+        Part.COMMANDS: command_rows(data, output),
+        Part.GROWTH: growth_rows(data),
+    }
+    for name in part or Part:
+        for row in parts[name]:
+            print(*row, sep=": ", flush=True)
+
+
+def apart(cores: int, function: Callable[..., Any], *arguments: Any) -> Any:
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"), str(cores))
+    with ProcessPoolExecutor(1, initializer=logging.disable, initargs=(logging.WARNING,), env=threads) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def referral_rows(data: Path, output: Path, peer_epochs: int) -> Iterator[Row]:
+    peers = [output / f"{kind}-{peer_epochs}" for kind in spacy_peers.CONFIGS]
+    for kind, path in zip(spacy_peers.CONFIGS, peers, strict=True):
+        if not path.exists():
+            apart(1, spacy_peers.train_peer, kind, data, path, peer_epochs)
+    systems = [*((peer, 1) for peer in peers), ("tag", 1), ("tag in float32", 1), ("predict", 1), ("tag", 2)]
+    for system, cores in systems:
+        rate, latency, f1 = apart(cores, referral_figures, system, data)
+        figures = f"{rate:.0f} a second, {1000 * latency:.1f} ms for one, F1 {100 * f1:.2f}"
+        yield f"{getattr(system, 'name', system)}, {cores} cores", figures
+    yield "worker processes, 2 cores", f"{apart(2, worker_rate, data):.0f} a second"
+
+
+def referral_figures(system: str | Path, data: Path) -> tuple[float, float, float]:
+    tag: Callable[[list[str]], list[fc.Document]]
+    if isinstance(system, Path):
+        timed = tag = partial(spacy_peers.tag, spacy.load(system))
+    else:
+        tagger = fc.NestedTagger.load("es-referrals")
+        tagger.config = replace(tagger.config, bfloat16="float32" not in system)
+        tag = tagger.tag
+        timed = (lambda texts: tagger.predict(list(map(tagger.make_sentence, texts)))) if system == "predict" else tag
+    texts, test = distinct_texts(data), referrals(data, "test")
+    timed(texts[:WARM_UP])
+    rate = len(texts[1::2]) / seconds(partial(timed, texts[1::2]))
+    latency = median(seconds(partial(timed, [text])) for text in texts[::20])
+    return rate, latency, fc.score_entities(test, tag([document.text for document in test])).strict.f1
+
+
+def worker_rate(data: Path) -> float:
+    """What the commands run on a long input, once the workers have started: eight numbered copies of each text."""
+    texts = distinct_texts(data)
+    results = tagged(fc.NestedTagger.load("es-referrals"), (fc.Document(f"{t} {n}") for n in range(8) for t in texts))
+    deque(zip(range(3 * len(texts)), results, strict=False), 0)
+    return 5 * len(texts) / seconds(partial(deque, results, 0))
+
+
+def distinct_texts(data: Path) -> list[str]:
+    return list(dict.fromkeys(document.text for document in fc.read_documents(data / "waiting-list/brat")))
+
+
+def paper_rows(data: Path, width: int) -> Iterator[Row]:
+    sentences, texts = fc.read_splits(data / "waiting-list/conll")["train"], distinct_texts(data)[:16]
+    # The first sentence with each type, so that all seven taggers are built.
+    firsts = {entity.type: document for document in reversed(sentences) for entity in document.entities}
+    documents = [*firsts.values(), *sentences[:41]]
+    for name, stock in (("stock Flair", True), ("ours", False)):
+        tagging, training = apart(2, paper_seconds, documents, texts, width, stock)
+        figures = f"{len(texts) / tagging:.2f} a second, {training:.1f} s for an epoch of {len(documents)} sentences"
+        yield f"the paper's design, {name}, 2 cores", figures
+
+
+def dialog_rate(data: Path) -> float:
+    tagger, dialogs = fc.ClinerDialogTagger.load("zh-symptoms"), fc.read_dialogs(data / "dialogs/cmdd")
+    tagger.tag(dialogs[:2])
+    return len(dialogs[2:]) / seconds(partial(tagger.tag, dialogs[2:]))
+
+
+def command_rows(data: Path, output: Path) -> Iterator[Row]:
+    ours, small, whole = ["-m", "flair_clinical"], SAMPLES / "annotated", data / "waiting-list/brat"
+    commands = {
+        "--help": [*ours, "--help"],
+        "agreement, small": [*ours, "agreement", small, small],
+        "convert, small": [*ours, "convert", small, "-o", output / "small.jsonl"],
+        "convert to CoNLL, all": [*ours, "convert", whole, "-o", output / "all.conll"],
+        "stats, all": [*ours, "stats", whole],
+        "import flair": ["-c", "import flair"],
+        "tag --text": [*ours, "tag", "--text", "Madre con cáncer de colon. No HTA."],
+    }
+    for name, arguments in commands.items():
+        run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
+        yield name, f"{median(seconds(run) for _ in range(3)):.2f} s"
+
+
+def growth_rows(data: Path) -> Iterator[Row]:
+    for shape in ("more texts", "a longer text", "more dialogs", "a longer dialog"):
+        small, large = (apart(1, growth_seconds, data, shape, factor) for factor in (1, 10))
+        yield f"ten times the input, {shape}", f"{large / small:.1f} times the time"
+
+
+def growth_seconds(data: Path, shape: str, factor: int) -> float:
+    tagger: Any
+    if "text" in shape:
+        tagger, inputs = fc.NestedTagger.load("es-referrals"), distinct_texts(data)[: 400 * factor]
+        joined: Any = " ".join(" ".join(inputs).split())
+    else:
+        tagger = fc.ClinerDialogTagger.load("zh-symptoms")
+        inputs = [item.turns for item in fc.read_dialogs(data / "dialogs/cmdd")[: 20 * factor]]
+        joined = [turn for turns in inputs for turn in turns]
+    tagger.tag(inputs[:1])
+    return seconds(partial(tagger.tag, [joined] if "longer" in shape else inputs))
+
+
+if __name__ == "__main__":
+    typer.run(main)
