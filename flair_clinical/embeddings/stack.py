@@ -7,7 +7,7 @@ from uuid import uuid4
 import flair
 import torch
 from flair.data import Sentence
-from flair.embeddings import StackedEmbeddings, TokenEmbeddings
+from flair.embeddings import StackedEmbeddings, TokenEmbeddings, TransformerWordEmbeddings
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
@@ -104,9 +104,16 @@ def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
         sentence.clear_embeddings(names)
     # The backward pass through Flair's transformers is quadratic in the sentences of a call.
     most = _SENTENCES_TUNED_AT_ONCE if torch.is_grad_enabled() else None
-    for indices in batches_by_length(list(map(len, sentences)), most, spread=1.5):
+    for indices in batches_by_length([_length(part, sentence) for sentence in sentences], most, spread=1.3):
         part.embed([sentences[index] for index in indices])
     vectors = [torch.stack([token.get_embedding(names) for token in sentence]) for sentence in sentences]
     for sentence in sentences:
         sentence.clear_embeddings(names)
     return vectors
+
+
+def _length(part: TokenEmbeddings, sentence: Sentence) -> int:
+    """A transformer pads sub-tokens, of which a text in capitals has three times as many."""
+    if isinstance(part, TransformerWordEmbeddings):
+        return len(part.tokenizer.tokenize(sentence.to_tokenized_string(), verbose=False))
+    return len(sentence)

@@ -12,6 +12,7 @@ from flair.training_utils import Result
 from more_itertools import sliced
 from torch import Tensor
 
+from ..embeddings import EmbeddingStack
 from ..embeddings.storage import embedding_from_params
 from ..errors import InputError, Losses
 from ..evaluation import Counts
@@ -62,7 +63,10 @@ class ClinicalModel(StoredClassifier[DT]):
         """Leave on the data points what every epoch would compute anew."""
 
     def trainable_weights(self) -> dict[str, Tensor]:
-        return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
+        # Flair leaves `requires_grad` on in frozen embeddings, and a copy of a transformer for each type fills memory.
+        stacks = (module for module in self.modules() if isinstance(module, EmbeddingStack))
+        frozen = {w for stack in stacks for part in stack.parts if part.static_embeddings for w in part.parameters()}
+        return {name: w.detach() for name, w in self.named_parameters() if w.requires_grad and w not in frozen}
 
     def train(self: _Model, mode: bool = True) -> _Model:
         # Trainers leave training mode after each epoch, so the first time, the count is of the whole corpus.

@@ -164,7 +164,7 @@ class NestedTagger(ClinicalModel[Sentence]):
         return [token.text for token in point], [span for span in spans if span.type in types]
 
     def keep_frozen_vectors(self, points: Sequence[Sentence]) -> None:
-        # In full batches this is faster than during the first epoch, and does not scatter them all over memory.
+        # In full batches this is faster than during the first epoch, and workers need not each do it.
         for indices in batches_by_length(list(map(len, points))) if self.frozen_embeddings.contextual_parts else ():
             sentences = [points[index] for index in indices]
             self.frozen_embeddings.flat(TokenBatch([Passage.of(own, [t.text for t in own]) for own in sentences]))

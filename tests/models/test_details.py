@@ -20,7 +20,7 @@ def new(corpus, **config):
 def folder(request, tmp_path_factory):
     splits = {"train": detailed_referrals(80, "train"), "dev": detailed_referrals(10, "dev")}
     corpus, folder = fc.DocumentCorpus(splits, parent_types=PARENTS), tmp_path_factory.mktemp("details")
-    settings = fc.TrainingSettings(max_epochs=8 if request.param == "shared" else 4, learning_rate=0.02, batch_size=8)
+    settings = fc.TrainingSettings(max_epochs=8, learning_rate=0.02, batch_size=8)
     fc.train(new(corpus, mode=request.param), corpus, folder, settings)
     return folder
 

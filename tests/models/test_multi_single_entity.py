@@ -64,7 +64,8 @@ def test_offsets_are_exact_and_both_doors_agree(tagger, noise):
 def test_a_threshold_drops_the_less_likely_entities(tagger, monkeypatch):
     entities = tagger.tag(TEXT)[0].entities
     least = min(entity.score for entity in entities)
-    monkeypatch.setattr(tagger, "config", TaggerConfig(threshold=least + 1e-5))
+    # Scores are rounded to four decimals.
+    monkeypatch.setattr(tagger, "config", TaggerConfig(threshold=least + 5e-5))
     assert tagger.tag(TEXT)[0].entities == [entity for entity in entities if entity.score > least]
 
 

@@ -221,3 +221,8 @@ def test_the_sampler_yields_each_sentence_once_in_batches_of_like_length():
     order = list(sampler)
     assert sorted(order) == list(range(17))
     assert all(len({lengths[index] for index in order[start : start + 4]}) == 1 for start in range(0, 17, 4))
+
+
+def test_a_frozen_transformer_is_not_among_the_weights_that_each_epoch_keeps(tmp_path):
+    transformer = TransformerWordEmbeddings(tiny_transformer(tmp_path / "bert"), fine_tune=False)
+    assert all(name.startswith("branches.") for name in small_tagger(transformer).trainable_weights())
