@@ -83,7 +83,7 @@ class EmbeddingStack(nn.Module):
             with torch.no_grad():
                 for sentence, vectors in zip(missing, _embed(part, missing), strict=True):
                     sentence.set_embedding(key, vectors.flatten())
-        return [sentence.get_embedding([key]).view(len(sentence), -1) for sentence in sentences]
+        return [sentence.get_embedding([key]).view(len(sentence), -1).float() for sentence in sentences]
 
 
 def with_word_dropout(parts: list[Tensor], rate: float) -> list[Tensor]:

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import TypeVar
 
@@ -42,17 +43,22 @@ def writing(records: Iterable[_Record], path: Path, keep_partial: bool) -> Itera
             _put_in_place(draft, path)
         except BaseException:
             if keep_partial and draft.exists():
-                partial = partial_of(path)
-                shutil.rmtree(partial, ignore_errors=True)
                 # What stopped the run may stop this too, and is the error to show.
                 with suppress(OSError):
-                    draft.replace(partial)
-                    log.warning("%s holds the first results; see where it ends", partial)
+                    log.warning(
+                        "%s holds the first results; see where it ends", draft.replace(_place_for_partial(path))
+                    )
             raise
 
 
 def partial_of(path: Path) -> Path:
     return Path(f"{path}.partial")
+
+
+def _place_for_partial(path: Path) -> Path:
+    """An earlier folder is never replaced, because somebody may have annotated in it since."""
+    names = chain([path], (Path(f"{path}-{number}") for number in count(2)))
+    return next(partial for partial in map(partial_of, names) if not partial.is_dir())
 
 
 def check_place(path: Path) -> None:

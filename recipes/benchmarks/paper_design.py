@@ -26,8 +26,13 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def paper_seconds(documents: list[fc.Document], texts: list[str], width: int, stock: bool) -> tuple[float, float]:
-    """To tag `texts`, and to train on `documents` for one epoch, in which the frozen embeddings are computed too."""
+def paper_seconds(
+    documents: list[fc.Document], texts: list[str], width: int, stock: bool, bfloat16: bool = False
+) -> tuple[float, float]:
+    """To tag `texts`, and to train on `documents` for one epoch, in which the frozen embeddings are computed too.
+
+    Stock Flair has a tagger for each type, and so computes those once for each. It is spared saving, and ours is not.
+    """
     characters = Dictionary()
     for character in printable:
         characters.add_item(character)
@@ -42,8 +47,13 @@ def paper_seconds(documents: list[fc.Document], texts: list[str], width: int, st
         if stock:
             parts = [_stock(name, documents, texts, frozen, characters, Path(folder, name)) for name in types]
             return sum(part[0] for part in parts), sum(part[1] for part in parts)
-        tagger = fc.MultiSingleEntityTagger([*frozen, fc.CharacterBiLSTMEmbeddings()], types, fc.TaggerConfig.paper())
-        corpus, settings = fc.DocumentCorpus({"train": documents}), fc.TrainingSettings.paper(max_epochs=1)
+        tagger = fc.MultiSingleEntityTagger(
+            [*frozen, fc.CharacterBiLSTMEmbeddings()], types, fc.TaggerConfig.paper(bfloat16=bfloat16)
+        )
+        corpus, settings = (
+            fc.DocumentCorpus({"train": documents}),
+            fc.TrainingSettings.paper(max_epochs=1, bfloat16=bfloat16),
+        )
         return seconds(partial(tagger.tag, texts)), seconds(partial(fc.train, tagger, corpus, folder, settings))
 
 
@@ -69,5 +79,9 @@ def _stock(
     )
     return (
         seconds(lambda: tagger.predict([Sentence(text) for text in texts])),
-        seconds(partial(ModelTrainer(tagger, corpus).train, folder, mini_batch_size=16, max_epochs=1)),
+        seconds(
+            partial(
+                ModelTrainer(tagger, corpus).train, folder, mini_batch_size=16, max_epochs=1, save_final_model=False
+            )
+        ),
     )

@@ -1,6 +1,6 @@
 """Time every interface, and the peers, from strings to results. Run it alone, with two cores or more.
 
-Each figure is taken in a new process, on texts that it has not seen. The spaCy peers are trained once, into OUTPUT.
+Each figure is taken in a new process. The spaCy peers are trained once, into OUTPUT.
 """
 
 import logging
@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Enum
 from functools import partial
+from itertools import count, islice
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
@@ -74,7 +75,8 @@ def referral_rows(data: Path, output: Path, peer_epochs: int) -> Iterator[Row]:
         rate, latency, f1 = apart(cores, referral_figures, system, data)
         figures = f"{rate:.0f} a second, {1000 * latency:.1f} ms for one, F1 {100 * f1:.2f}"
         yield f"{getattr(system, 'name', system)}, {cores} cores", figures
-    yield "worker processes, 2 cores", f"{apart(2, worker_rate, data):.0f} a second"
+    for cores in (1, 2):
+        yield f"a long stream, {cores} cores", f"{apart(cores, worker_rate, data, cores):.0f} a second"
 
 
 def referral_figures(system: str | Path, data: Path) -> tuple[float, float, float]:
@@ -93,12 +95,14 @@ def referral_figures(system: str | Path, data: Path) -> tuple[float, float, floa
     return rate, latency, fc.score_entities(test, tag([document.text for document in test])).strict.f1
 
 
-def worker_rate(data: Path) -> float:
-    """What the commands run on a long input, once the workers have started: eight numbered copies of each text."""
+def worker_rate(data: Path, cores: int) -> float:
+    """What the commands run on a long input, once under way. The texts are numbered copies, so no word is new."""
     texts = distinct_texts(data)
-    results = tagged(fc.NestedTagger.load("es-referrals"), (fc.Document(f"{t} {n}") for n in range(8) for t in texts))
-    deque(zip(range(3 * len(texts)), results, strict=False), 0)
-    return 5 * len(texts) / seconds(partial(deque, results, 0))
+    copies = (fc.Document(f"{text} {number}") for number in count() for text in texts)
+    results = tagged(fc.NestedTagger.load("es-referrals"), islice(copies, 24_000), cores)
+    # Results come out 4,000 at a time.
+    deque(islice(results, 12_000), 0)
+    return 12_000 / seconds(partial(deque, results, 0))
 
 
 def distinct_texts(data: Path) -> list[str]:
@@ -110,8 +114,8 @@ def paper_rows(data: Path, width: int) -> Iterator[Row]:
     # The first sentence with each type, so that all seven taggers are built.
     firsts = {entity.type: document for document in reversed(sentences) for entity in document.entities}
     documents = [*firsts.values(), *sentences[:41]]
-    for name, stock in (("stock Flair", True), ("ours", False)):
-        tagging, training = apart(2, paper_seconds, documents, texts, width, stock)
+    for name, *system in (("stock Flair", True), ("ours in float32", False), ("ours", False, True)):
+        tagging, training = apart(2, paper_seconds, documents, texts, width, *system)
         figures = f"{len(texts) / tagging:.2f} a second, {training:.1f} s for an epoch of {len(documents)} sentences"
         yield f"the paper's design, {name}, 2 cores", figures
 
@@ -147,13 +151,16 @@ def growth_rows(data: Path) -> Iterator[Row]:
 def growth_seconds(data: Path, shape: str, factor: int) -> float:
     tagger: Any
     if "text" in shape:
-        tagger, inputs = fc.NestedTagger.load("es-referrals"), distinct_texts(data)[: 400 * factor]
+        tagger, texts = fc.NestedTagger.load("es-referrals"), distinct_texts(data)
+        inputs, others = texts[: 400 * factor], texts[-100:]
         joined: Any = " ".join(" ".join(inputs).split())
     else:
         tagger = fc.ClinerDialogTagger.load("zh-symptoms")
-        inputs = [item.turns for item in fc.read_dialogs(data / "dialogs/cmdd")[: 20 * factor]]
+        dialogs = [item.turns for item in fc.read_dialogs(data / "dialogs/cmdd")]
+        inputs, others = dialogs[: 20 * factor], dialogs[-20:]
         joined = [turn for turns in inputs for turn in turns]
-    tagger.tag(inputs[:1])
+    # Other texts of a usual batch, so that neither size pays for the first kernels.
+    tagger.tag(others)
     return seconds(partial(tagger.tag, [joined] if "longer" in shape else inputs))
 
 

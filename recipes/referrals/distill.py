@@ -3,6 +3,7 @@
 The teachers want a GPU. CORPUS needs a dev split. Run the same command again to resume.
 """
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -39,7 +40,10 @@ def main(
 
 
 def teacher(name: str, corpus: fc.DocumentCorpus, folder: Path, epochs: int, seed: int) -> fc.NestedTagger:
-    if not (folder / "model.safetensors").exists():
+    folder = folder.with_name(f"{folder.name}-{Path(name).name}-{epochs}")
+    if (folder / "model.safetensors").exists():
+        print(f"{folder}: reusing this teacher; delete it if the corpus has changed", file=sys.stderr)
+    else:
         flair.set_seed(seed)
         embeddings = [TransformerWordEmbeddings(name, fine_tune=True), fc.WordShapeEmbeddings()]
         config = fc.TaggerConfig(layers=1, word_dropout=0.0)

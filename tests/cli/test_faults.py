@@ -107,3 +107,15 @@ def test_an_output_that_would_do_harm_is_refused_before_any_work(run, folder, ar
     before = contents(folder)
     status, _, err = run(*arguments.split())
     assert status == 1 and cause in err and contents(folder) == before
+
+
+def test_an_earlier_partial_folder_is_kept(tmp_path):
+    def failing():
+        yield Document("nuevo", id="a")
+        raise InputError("bad row")
+
+    (tmp_path / "out.partial").mkdir()
+    (tmp_path / "out.partial/a.txt").write_text("mío", "utf-8")
+    with pytest.raises(InputError, match="bad row"):
+        write_documents(failing(), tmp_path / "out", keep_partial=True)
+    assert [(tmp_path / f"{name}.partial/a.txt").read_text("utf-8") for name in ("out", "out-2")] == ["mío", "nuevo"]

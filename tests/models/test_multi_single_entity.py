@@ -18,7 +18,7 @@ from flair_clinical import (
     train,
 )
 from flair_clinical.training import LengthSampler
-from tests.samples import awkward_texts, found, marked, places, small_tagger
+from tests.samples import awkward_texts, found, marked, places, small_tagger, tiny_language_model
 
 TEXT = "Madre con cáncer de colon, sin HTA."
 NESTED = [
@@ -149,10 +149,17 @@ def test_what_it_cannot_learn_is_counted_once(tmp_path, caplog):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_a_model_trained_on_cuda_loads_on_the_cpu(tmp_path, corpus, monkeypatch):
+@pytest.mark.parametrize("config", [{}, {"threshold": 0.5}, {"mode": "independent"}])
+def test_a_model_trained_on_cuda_loads_on_the_cpu(tmp_path, corpus, monkeypatch, config):
     monkeypatch.setattr(flair, "device", torch.device("cuda"))
-    tagger = small_tagger()
+    tagger = small_tagger(tiny_language_model(), **config)
     train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=12, learning_rate=0.02))
     assert found(tagger.tag(Document(TEXT))[0]) == NESTED
     monkeypatch.setattr(flair, "device", torch.device("cpu"))
     assert found(MultiSingleEntityTagger.load(tmp_path).tag(TEXT)[0]) == NESTED
+
+
+def test_vectors_kept_in_bfloat16_serve_a_loss_in_float32():
+    tagger, sentence = MultiSingleEntityTagger(tiny_language_model(), ["Disease"]), Sentence(TEXT)
+    tagger.predict(sentence, embedding_storage_mode="cpu")
+    assert tagger.predict(sentence, return_loss=True)[0].isfinite()

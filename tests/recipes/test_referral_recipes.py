@@ -61,6 +61,6 @@ def test_transformer_teachers_are_distilled_into_a_student_without_one(script, b
     (tmp_path / "more.txt").write_text("Abuela con asma\nControl de HTA", "utf-8")
     main(brat_folder, tmp_path / "out", [bert], tmp_path / "more.txt", copies=1, teacher_epochs=1, epochs=1)
     assert "Student: dev F1" in capsys.readouterr().out
-    teacher, student = (NestedTagger.load(tmp_path / name) for name in ("out/teacher-1", "out"))
+    teacher, student = (NestedTagger.load(tmp_path / name) for name in ("out/teacher-1-bert-1", "out"))
     assert teacher.branches[0].embeddings.contextual_parts and not student.branches[0].embeddings.contextual_parts
     assert student.model_card["training_parameters"]["data_points"] > 82

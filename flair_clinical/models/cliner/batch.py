@@ -32,10 +32,13 @@ class Passages:
 
 
 class DialogBatch:
-    """Dialogs that have turns. `turns`, `windows` and `is_doctor` are (all tokens,), counted within each dialog."""
+    """Dialogs that have turns. `turns`, `windows` and `is_doctor` are (all tokens,), counted within each dialog.
 
-    def __init__(self, dialogs: Sequence[DialogTokens]) -> None:
-        self.dialogs = dialogs
+    Unless it is to be encoded `in_bfloat16`, the precision is the caller's, which in training is the trainer's.
+    """
+
+    def __init__(self, dialogs: Sequence[DialogTokens], in_bfloat16: bool = False) -> None:
+        self.dialogs, self.in_bfloat16 = dialogs, in_bfloat16
         self.sizes = [len(dialog.words) for dialog in dialogs]
         self.firsts = [0, *accumulate(self.sizes)][:-1]
         pieces = torch.tensor([piece for dialog in dialogs for piece in dialog.pieces])

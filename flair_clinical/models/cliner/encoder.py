@@ -24,7 +24,7 @@ _KIND_SIZE = 16
 class WindowEncoder(nn.Module):
     def __init__(self, embeddings: Sequence[TokenEmbeddings], config: DialogConfig, tokenizer: Tokenizer) -> None:
         super().__init__()
-        self.word_dropout, self.predicts_in_bfloat16 = config.word_dropout, config.bfloat16
+        self.word_dropout = config.word_dropout
         self.text_tokenizer = tokenizer
         self.embeddings = EmbeddingStack(embeddings)
         self.kinds = nn.Embedding(_FIRST_STATE_WORD + len(STATES), _KIND_SIZE)
@@ -43,8 +43,7 @@ class WindowEncoder(nn.Module):
 
     def forward(self, batch: DialogBatch) -> Tensor:
         """Return (all tokens, hidden)."""
-        # In training, the trainer chooses the precision.
-        with nullcontext() if self.training else mixed_precision(self.predicts_in_bfloat16):
+        with mixed_precision(bfloat16=True) if batch.in_bfloat16 else nullcontext():
             states = self._encode(batch.passages).float()
         return states if self.memory is None else self.memory(states, batch.identities())
 

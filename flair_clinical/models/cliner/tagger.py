@@ -145,7 +145,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
                 all_tokens, _TOKENS_AT_ONCE, get_len=lambda d: len(d.words), strict=False
             ):
                 waiting.extend(dialogs)
-                yield DialogBatch(dialogs)
+                yield DialogBatch(dialogs, self.config.bfloat16)
 
         for conversation, found in zip(spoken, self.head.decode(batches(), self.encoder), strict=False):
             yield conversation, waiting.pop(0), found
