@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from statistics import mean
 
 import typer
 from flair.data import Sentence
 from titles import heading
 
 import flair_clinical as fc
+from flair_clinical.pipeline import predictions_of
 
 
 def main(data: Path, model: str = "es-referrals", split: str = "dev") -> None:
@@ -35,6 +38,17 @@ def main(data: Path, model: str = "es-referrals", split: str = "dev") -> None:
         print(
             f"{name:40} P {counts.precision:.2%}  R {counts.recall:.2%}  F1 {counts.f1:.2%}  ({counts.gold} entities)"
         )
+    print_calibration(*predictions_of(tagger, raw))
+
+
+def print_calibration(gold: list[fc.Document], predicted: list[fc.Document]) -> None:
+    judged = []
+    for wanted, found in zip(gold, predicted, strict=True):
+        places = {(entity.start, entity.end, entity.type) for entity in wanted.entities}
+        judged += [(entity.score, (entity.start, entity.end, entity.type) in places) for entity in found.entities]
+    for low, high in pairwise((0.5, 0.65, 0.85, 0.95, 1.0)):
+        if own := [is_right for score, is_right in judged if low <= score < high or score == high == 1]:
+            print(f"scored {low:.2f} to {high:.2f}: {mean(own):.0%} of {len(own)} are right")
 
 
 def respelled(documents: list[fc.Document], change: Callable[[str], str]) -> list[fc.Document]:
