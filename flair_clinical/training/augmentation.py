@@ -16,12 +16,13 @@ _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 def varied_texts(documents: Sequence[Document], copies: int = 1, seed: int = 1) -> Iterator[str]:
     """Each text `copies` times, with other mentions of the same types, and typed in a hurry. No copy is unchanged."""
     draw, mentions = random.Random(seed), defaultdict(list)
-    for document in documents:
-        for entity in _outermost(document):
+    sources = [(document, _outermost(document)) for document in documents]
+    for _, entities in sources:
+        for entity in entities:
             mentions[entity.type].append(entity.text)
-    for document in copies * list(documents):
+    for document, entities in copies * sources:
         text = document.text
-        for entity in reversed(_outermost(document)):
+        for entity in reversed(entities):
             if draw.random() < _SWAPPED_MENTIONS:
                 text = text[: entity.start] + draw.choice(mentions[entity.type]) + text[entity.end :]
         if (text := _hurried(text, draw)) != document.text:

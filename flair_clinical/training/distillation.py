@@ -5,14 +5,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from flair.data import Corpus, Sentence
-from flair.datasets import FlairDatapointDataset
+from flair.data import Sentence
 from more_itertools import chunked
 from tqdm.auto import tqdm
 
 from ..datasets import Coverage, DocumentCorpus, coverage_of, labelled_spans, make_sentence, text_and_tokens
+from ..datasets.base import SplitCorpus
 from ..errors import InputError, Losses
-from ..models import Ensemble, MultiSingleEntityTagger, NestedTagger
+from ..models import Ensemble, MultiSingleEntityTagger, NestedTagger, Tagger
 from ..models.documents import TEXTS_AT_ONCE
 from ..models.reading import Reading
 from ..tokenization import Tokenizer, TokenSpan, cut_windows, letters, one_layer_per_type
@@ -26,7 +26,7 @@ _GOLD_SHARE = 0.5
 
 
 def distill(
-    teacher: NestedTagger | Ensemble,
+    teacher: Tagger,
     student: MultiSingleEntityTagger,
     corpus: DocumentCorpus,
     folder: str | Path,
@@ -58,10 +58,7 @@ def distill(
     for chunk in chunked(tqdm(sentences, "teacher", leave=False, disable=None), TEXTS_AT_ONCE):
         guesses = ensemble.guesses([Reading(*text_and_tokens(sentence)) for sentence in chunk])
         taught += [_taught(sentence, own, student) for sentence, own in zip(chunk, guesses, strict=True)]
-    data: Corpus[Sentence] = Corpus(
-        FlairDatapointDataset(taught), FlairDatapointDataset(dev), name=corpus.name, sample_missing_splits=False
-    )
-    return train(student, data, folder, settings)
+    return train(student, SplitCorpus({"train": taught, "dev": dev}, corpus.name), folder, settings)
 
 
 def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[Sentence]:
