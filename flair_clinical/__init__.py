@@ -49,7 +49,15 @@ if TYPE_CHECKING:
     from .records import Document, Entity, Relation
     from .scheme import Rule, Scheme
     from .tokenization import Tokenizer
-    from .training import TrainingSettings, continue_training, distill, new_dialog_tagger, new_tagger, train
+    from .training import (
+        TrainingSettings,
+        continue_training,
+        distill,
+        distill_dialogs,
+        new_dialog_tagger,
+        new_tagger,
+        train,
+    )
 
 __version__ = "0.1.0"
 
@@ -91,6 +99,7 @@ __all__ = [
     "corpus_statistics",
     "disputed_entities",
     "distill",
+    "distill_dialogs",
     "inconsistent_labels",
     "measure_agreement",
     "new_dialog_tagger",

@@ -1,7 +1,12 @@
 """What the hardware behind `flair.device` can do."""
 
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
+from typing import Any
+
 import flair
 import torch
+from threadpoolctl import ThreadpoolController
 
 
 def has_bfloat16() -> bool:
@@ -15,6 +20,16 @@ def has_bfloat16() -> bool:
 def mixed_precision(bfloat16: bool) -> torch.autocast:
     """A context in which matrix products are in bfloat16, if that is wanted and the hardware has it."""
     return torch.autocast(_kind(), torch.bfloat16, enabled=bfloat16 and has_bfloat16())
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """A context for work too small to share. Unlike `torch.set_num_threads`, it binds the calling thread alone."""
+    return _openmp().limit(limits=1) if torch.get_num_threads() > 1 else nullcontext()
+
+
+@lru_cache(maxsize=1)
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
 
 
 def _kind() -> str:

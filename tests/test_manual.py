@@ -70,7 +70,7 @@ def readers_files(splits, dialog_splits, tmp_path_factory):
     write_documents([*splits["train"], *splits["dev"]], folder / "more.jsonl")
     write_documents(documents, folder / "waiting-list/conll/train.conll")
     for name in ("dialogs.jsonl", "DATA/dialogs/cmdd/dialogs.jsonl"):
-        write_dialogs(dialog_splits["train"][:4], folder / name)
+        write_dialogs([*dialog_splits["train"][:4], dialog_splits["dev"][0]], folder / name)
     referrals = pl.read_csv(ROOT / "recipes/samples/waiting-list.csv", separator=";", infer_schema=False)
     referrals.with_columns(COMUNA=pl.lit("Arica")).write_excel(folder / "lista.xlsx")
     referrals.rename({"SOSPECHA_DIAG": "motivo"}).write_csv(folder / "lista.csv")

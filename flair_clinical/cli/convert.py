@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ..collector import lasting_objects
 from ..formats import (
     ConllLayout,
     ConllOptions,
@@ -16,7 +17,7 @@ from ..formats import (
     write_documents,
 )
 from ..tokenization import Tokenizer
-from .shared import CORPUS_HELP, TokenizerOption, lasting_objects
+from .shared import CORPUS_HELP, TokenizerOption
 
 
 def convert(

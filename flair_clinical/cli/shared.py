@@ -1,13 +1,13 @@
 """What several commands have in common. Flair is imported only once the arguments have been found sound."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from ..collector import lasting_objects
 
 if TYPE_CHECKING:
     from ..models import ClinerDialogTagger, NestedTagger
@@ -25,17 +25,6 @@ SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet; by de
 TerminologyOption = Annotated[Path | None, typer.Option(help="A table of codes and titles, to give diseases codes.")]
 AbbreviationsOption = Annotated[Path | None, typer.Option(help="A table of abbreviations and their expansions.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]
-
-
-@contextmanager
-def lasting_objects() -> Iterator[None]:
-    """For a block that makes a million objects to keep, which the collector would go through again and again."""
-    gc.disable()
-    try:
-        yield
-        gc.freeze()
-    finally:
-        gc.enable()
 
 
 def import_flair() -> None:

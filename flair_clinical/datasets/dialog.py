@@ -10,6 +10,7 @@ from ..conversations import Conversation, RecordEntry, Turn
 from ..errors import InputError
 from ..formats.dialog_jsonl import turn_from_json
 from ..formats.json_values import errors_at
+from ..tokenization import Mention
 
 LABEL_TYPE = "ner"
 
@@ -59,6 +60,8 @@ class Dialog(_Point):
     def __init__(self, turns: Conversation | Iterable[Turn | tuple[str, str]], id: str | int | None = None) -> None:
         super().__init__()
         self._layers = {LABEL_TYPE: as_conversation(turns, id)}
+        # A dialog that teachers have read is learned from these: mentions whose scores are their probabilities.
+        self.guesses: list[Mention] | None = None
 
     @property
     def conversation(self) -> Conversation:

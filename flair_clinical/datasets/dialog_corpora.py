@@ -25,9 +25,9 @@ class DialogCorpus(SplitCorpus[Dialog]):
         splits = read_dialog_splits(source) if isinstance(source, str | Path) else source
         check_split_names(splits)
         self.conversations = {split: list(conversations) for split, conversations in splits.items()}
-        held_out = {_spoken(item) for split in ("dev", "test") for item in self.conversations.get(split, [])}
+        held_out = {spoken(item) for split in ("dev", "test") for item in self.conversations.get(split, [])}
         train = self.conversations.get("train", [])
-        self.conversations["train"] = [item for item in train if _spoken(item) not in held_out]
+        self.conversations["train"] = [item for item in train if spoken(item) not in held_out]
         repeats = len(train) - len(self.conversations["train"])
         self.losses = Losses({"train dialogs left out because dev or test repeats them": repeats} if repeats else {})
         self.losses.report(name)
@@ -67,9 +67,9 @@ class CmddCorpus(DialogCorpus):
     def __init__(self, path: str | Path) -> None:
         splits = read_dialog_splits(path)
         if splits.keys() == {"train", "dev"}:
-            test = {_spoken(item) for item in splits["dev"]}
+            test = {spoken(item) for item in splits["dev"]}
             # By a hash of the text, so that a repeated dialog falls on one side.
-            tenth = [item for item in splits["train"] if _is_in_tenth(item) and _spoken(item) not in test]
+            tenth = [item for item in splits["train"] if _is_in_tenth(item) and spoken(item) not in test]
             aside = set(map(id, tenth))
             train = [item for item in splits["train"] if id(item) not in aside]
             splits = {"train": train, "dev": tenth, "test": splits["dev"]}
@@ -90,9 +90,9 @@ class MieCorpus(DialogCorpus):
         super().__init__(splits, str(path))
 
 
-def _spoken(conversation: Conversation) -> tuple[str, ...]:
+def spoken(conversation: Conversation) -> tuple[str, ...]:
     return tuple(turn.text for turn in conversation.turns)
 
 
 def _is_in_tenth(conversation: Conversation) -> bool:
-    return crc32("\n".join(_spoken(conversation)).encode(errors="replace")) % 10 == 0
+    return crc32("\n".join(spoken(conversation)).encode(errors="replace")) % 10 == 0

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 # oneDNN keeps an LSTM kernel with its buffers for each of 1,024 shapes of batch: over wide embeddings, that is 10 GB.
 # PyTorch has no call for this setting, which is read when the first kernel is made.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+_FEW_SEQUENCES = 8
 
 
 class BiLSTM(nn.Module):
@@ -26,6 +27,10 @@ class BiLSTM(nn.Module):
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Map (tokens, batch, input) and (batch,) to (tokens, batch, 2 * hidden); states at padding mean nothing."""
+        tokens = len(inputs)
+        # To compile a kernel for a new length takes as long as to read a few sequences.
+        if len(lengths) <= _FEW_SEQUENCES and not self.training:
+            inputs = nn.functional.pad(inputs, (0, 0, 0, 0, 0, -tokens % 8))
         steps = torch.arange(len(inputs), device=inputs.device)[:, None]
         mirrored_steps = torch.where(steps < lengths, lengths - 1 - steps, steps)
         mirrored_rows = (mirrored_steps * len(lengths) + torch.arange(len(lengths), device=inputs.device)).flatten()
@@ -37,4 +42,4 @@ class BiLSTM(nn.Module):
         for forward, backward in zip(self.forwards, self.backwards, strict=True):
             states = self.dropout(states)
             states = torch.cat([forward(states)[0], mirror(backward(mirror(states))[0])], dim=-1)
-        return self.dropout(states)
+        return self.dropout(states[:tokens])

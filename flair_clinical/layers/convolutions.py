@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+_TOKENS_IN_CACHE = 1024
+
 
 class DilatedConvolutions(nn.Module):
     """Residual layers that each read a token and two neighbours, twice as far away as in the layer before."""
@@ -20,5 +22,8 @@ class DilatedConvolutions(nn.Module):
             rows = wanted.clamp(0, len(states) - 1)
             rows = rows.masked_fill((rows != wanted) | (owners[rows] != owners[:, None]), len(states))
             with_zeros = nn.functional.pad(norm(states), (0, 0, 0, 1))
-            states = states + layer(with_zeros.index_select(0, rows.flatten()).view(len(states), -1)).relu()
+            # In training, each block would cost a gradient of the whole.
+            blocks = [rows] if torch.is_grad_enabled() else rows.split(_TOKENS_IN_CACHE)
+            changes = [layer(with_zeros.index_select(0, own.flatten()).view(len(own), -1)).relu() for own in blocks]
+            states = states + torch.cat(changes)
         return states

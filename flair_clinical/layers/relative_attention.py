@@ -31,6 +31,13 @@ class RelativeAttention(nn.Module):
 
         `blocks` take the queries in turn. Each is the row of its first key, and its relation numbers (queries, keys).
         """
+        # Each block has a shape of its own, for which oneDNN would compile bfloat16 kernels.
+        with torch.autocast(queries.device.type, enabled=False):
+            return self._attend(queries.float(), keys.float(), blocks)
+
+    def _attend(
+        self, queries: Tensor, keys: Tensor, blocks: Iterable[tuple[int, Tensor]]
+    ) -> tuple[Tensor, list[Tensor]]:
         asked = self.query(queries).unflatten(1, (_HEADS, -1))
         offered = self.key_and_value(keys).unflatten(1, (_HEADS, -1))
         answers, weights, done = [], [], 0

@@ -85,7 +85,7 @@ class ClinicalModel(StoredClassifier[DT]):
         if was_training:
             super().train(False)
         try:
-            with torch.no_grad():
+            with torch.inference_mode():
                 yield
         finally:
             if was_training:

@@ -104,6 +104,8 @@ class DetailHead(nn.Module):
             for name, detail in details
             if detail.tail and detail.tail[2] in self.kinds
         ]
+        self._heads = {name for name, detail in details if detail.tail}
+        self._involved = {name for name, _ in details} | {detail.tail[2] for _, detail in details if detail.tail}
         related = torch.zeros(len(types) ** 2, dtype=torch.bool)
         related[[kind for kind, _ in links]] = True
         self.register_buffer("related", related.view(len(types), -1), persistent=False)
@@ -134,15 +136,19 @@ class DetailHead(nn.Module):
 
     def forward(self, states: Tensor, entities: Sequence[tuple[int, TokenSpan]]) -> Iterator[tuple[int, Detail]]:
         """Yield details, each with its index into `entities`, which are a row of the batch and a span in it."""
+        indices = [index for index, (_, span) in enumerate(entities) if span.type in self._involved]
+        if not indices:
+            return
+        entities = [entities[index] for index in indices]
         spans, vectors = self._vectors(states, entities)
         if self.of_entities:
             for index, layer, value, score in self.of_entities.answers(vectors, spans[:, 1]):
-                yield index, Detail(layer, value, score)
-        if self.of_pairs:
+                yield indices[index], Detail(layer, value, score)
+        if self.of_pairs and any(span.type in self._heads for _, span in entities):
             pairs, pair_vectors, kinds = self._pairs(states, spans, vectors)
             for index, layer, value, score in self.of_pairs.answers(pair_vectors, kinds):
                 head, tail = pairs[index]
-                yield head, Detail(layer, value, score, entities[tail][1][:3])
+                yield indices[head], Detail(layer, value, score, entities[tail][1][:3])
 
     def inherit_answers(self, old: "DetailHead") -> None:
         for own, earlier in ((self.of_entities, old.of_entities), (self.of_pairs, old.of_pairs)):

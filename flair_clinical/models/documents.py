@@ -1,11 +1,10 @@
 """From texts to the documents that `tag` returns, whatever finds their spans."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 
 from more_itertools import constrained_batches
 
+from ..collector import collector_paused
 from ..limits import check_text_length
 from ..records import Document, Entity
 from ..tokenization import Tokenizer, TokenSpan, relations_among
@@ -36,20 +35,6 @@ def tagged_documents(
                 document.relations = relations_among(spans)
         documents += chunk
     return documents
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Many new objects make Python search all of Flair's and PyTorch's for cycles, which takes a fifth of tagging."""
-    # Only a thread that will turn it on again may turn it off.
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _blank_document(text: str | Document, index: int) -> Document:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from ..errors import InputError
 from ..records import Document
 from ..tokenization import TokenSpan, outer_first, without_rivals
+from .config import TaggerConfig
 from .documents import Texts, tagged_documents
 from .nested_tagger import NestedTagger
 from .reading import Reading
@@ -26,8 +27,12 @@ class Ensemble:
         if not _LEAST_VOTE <= threshold < 1:
             raise InputError(f"threshold must be at least {_LEAST_VOTE} and below 1, got {threshold}")
         self.members, self.threshold = list(members), threshold
-        self.config, self.model_card = members[0].config, None
+        self.model_card = None
         self._voters = Counter(name for member in members for name in member.entity_types)
+
+    @property
+    def config(self) -> TaggerConfig:
+        return self.members[0].config
 
     @property
     def entity_types(self) -> list[str]:

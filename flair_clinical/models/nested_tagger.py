@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,9 @@ from more_itertools import chunked
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
+from ..collector import collector_paused
 from ..datasets import Coverage, coverage_of, labelled_spans, make_sentence, set_spans, text_and_tokens
+from ..devices import one_thread
 from ..embeddings import EmbeddingStack, Passage, TokenBatch, flattened
 from ..embeddings.storage import embedding_params
 from ..errors import InputError
@@ -33,8 +36,10 @@ from ..tokenization import (
 from .base import ClinicalModel
 from .branch import Branch
 from .config import TaggerConfig, TaggerMode
-from .documents import TEXTS_AT_ONCE, Texts, collector_paused, tagged_documents
+from .documents import TEXTS_AT_ONCE, Texts, tagged_documents
 from .reading import Reader, Reading
+
+_TOKENS_WORTH_THREADS = 500
 
 
 class NestedTagger(ClinicalModel[Sentence]):
@@ -182,7 +187,9 @@ class NestedTagger(ClinicalModel[Sentence]):
         self, readings: Sequence[Reading], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> list[list[TokenSpan]]:
         """The one path behind `tag`, `describe` and `predict`."""
-        with self._predicting():
+        is_small = sum(len(reading.tokens) for reading in readings) < _TOKENS_WORTH_THREADS
+        is_light = not (self.frozen_embeddings.contextual_parts or self.branches[0].embeddings.contextual_parts)
+        with self._predicting(), one_thread() if is_small and is_light else nullcontext():
             reader = Reader(self.frozen_embeddings, self.branches, self.config, most_passages, storage)
             return reader.find(readings)
 

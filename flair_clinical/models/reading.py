@@ -60,7 +60,7 @@ class Reader:
             else:
                 entities = [(row, span) for row, window in enumerate(windows) for span in window.given]
             for branch, own in states:
-                for index, detail in branch.details(own, entities) if branch.details and entities else ():
+                for index, detail in branch.details(own, entities) if branch.details else ():
                     entities[index] = entities[index][0], entities[index][1].with_details(detail)
             for row, span in entities:
                 found[windows[row].number].append(span.shifted(windows[row].first))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Chinese and Japanese put no spaces between words, so each of their characters is a token.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_CHUNK = re.compile(rf"([{_UNSPACED}]+)|[^\s{_UNSPACED}]+")
 _RUN = regex.compile(r"\p{L}+|\p{Nd}+|.")
 # Most chunks are one word or number, with punctuation around it at most.
 _ONE_RUN = regex.compile(r"\p{P}*(\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Nd}+)\p{P}*")
@@ -74,11 +74,12 @@ class Tokenizer:
         self._cut_known_chunk = lru_cache(maxsize=100_000)(self._cut_chunk)
 
     def __call__(self, text: str) -> list[Offsets]:
-        tokens = []
+        tokens: list[Offsets] = []
         for match in _CHUNK.finditer(text):
             chunk, offset = match.group(), match.start()
-            if len(chunk) == 1 and chunk.isalpha():
-                tokens.append(match.span())
+            if match.lastindex:
+                is_plain = chunk.isalpha()
+                tokens += [(at, at + 1) for at in range(*match.span()) if is_plain or not UNSEEN.match(text[at])]
                 continue
             cut = self._cut_known_chunk if len(chunk) <= _LONGEST_SPACY_CHUNK else self._cut_chunk
             for start, end in cut(chunk):

@@ -2,6 +2,7 @@
 
 from .continuation import continue_training
 from .defaults import new_dialog_tagger, new_tagger
+from .dialog_distillation import distill_dialogs
 from .distillation import distill
 from .run import train
 from .sampler import LengthSampler
@@ -12,6 +13,7 @@ __all__ = [
     "TrainingSettings",
     "continue_training",
     "distill",
+    "distill_dialogs",
     "new_dialog_tagger",
     "new_tagger",
     "train",

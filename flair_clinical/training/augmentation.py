@@ -1,32 +1,85 @@
-"""New texts from annotated ones, for a teacher to label."""
+"""New texts and dialogs from annotated ones: with their labels, or for a teacher to label."""
 
 import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
+from ..conversations import Conversation, Turn
 from ..records import Document, Entity, reading_order
 
-_SWAPPED_MENTIONS = 0.5
 _GLUED_WORDS = 0.01
 _MISTYPED_WORDS = 0.03
+_REPLACED_WORDS = 0.06
+_REPLACED_TURNS = 0.15
+_DROPPED_TURNS = 0.1
 _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 
 
-def varied_texts(documents: Sequence[Document], copies: int = 1, seed: int = 1) -> Iterator[str]:
-    """Each text `copies` times, with other mentions of the same types, and typed in a hurry. No copy is unchanged."""
+class _Stretch(NamedTuple):
+    document: Document
+    start: int
+    end: int
+
+
+def with_swapped_mentions(
+    documents: Sequence[Document], copies: int = 1, seed: int = 1, share: float = 0.35
+) -> Iterator[Document]:
+    """Each document `copies` times, with a `share` of its outermost entities replaced by others of their types.
+
+    What is nested in a mention goes with it. Attributes and relations depend on the context, and are left out.
+    """
     draw, mentions = random.Random(seed), defaultdict(list)
     sources = [(document, _outermost(document)) for document in documents]
-    for _, entities in sources:
+    for document, entities in sources:
         for entity in entities:
-            mentions[entity.type].append(entity.text)
+            mentions[entity.type].append(_Stretch(document, entity.start, entity.end))
     for document, entities in copies * sources:
-        text = document.text
-        for entity in reversed(entities):
-            if draw.random() < _SWAPPED_MENTIONS:
-                text = text[: entity.start] + draw.choice(mentions[entity.type]) + text[entity.end :]
-        if (text := _hurried(text, draw)) != document.text:
+        stretches, done = [], 0
+        for entity in entities:
+            if draw.random() < share and not _is_crossed(entity, document):
+                stretches += [_Stretch(document, done, entity.start), draw.choice(mentions[entity.type])]
+                done = entity.end
+        yield _joined([*stretches, _Stretch(document, done, len(document.text))])
+
+
+def varied_texts(documents: Sequence[Document], copies: int = 1, seed: int = 1) -> Iterator[str]:
+    """Each text `copies` times, with other mentions and a few other words, typed in a hurry. None is unchanged."""
+    draw = random.Random(seed)
+    words = sorted({word.lower() for document in documents for word in _LONG_WORD.findall(document.text)})
+    for document, swapped in zip(
+        copies * [*documents], with_swapped_mentions(documents, copies, seed, 0.5), strict=True
+    ):
+        # A tagger varies letter case by itself (`recase`), and its embeddings do not see accents.
+        text = _LONG_WORD.sub(lambda word: _varied(word[0], words, draw), swapped.text)
+        if (text := re.sub(" ", lambda _: "" if draw.random() < _GLUED_WORDS else " ", text)) != document.text:
             yield text
+
+
+def varied_dialogs(conversations: Sequence[Conversation], copies: int = 1, seed: int = 1) -> Iterator[Conversation]:
+    """Each dialog `copies` times without labels, about other items, and with some turns dropped or from elsewhere."""
+    draw, names, by_role = random.Random(seed), defaultdict(list), defaultdict(list)
+    for turn in (turn for conversation in conversations for turn in conversation.turns):
+        by_role[turn.role].append(turn)
+        for entity in turn.entities:
+            names[entity.type].append(entity.text)
+    items = [item for item, texts in names.items() for _ in texts]
+    for conversation in copies * [*conversations]:
+        turns = []
+        # An item is swapped all through a dialog, so that a later answer still settles an earlier question.
+        swaps = {found.type: draw.choice(items) for found in conversation.findings() if items and draw.random() < 0.5}
+        for turn in conversation.turns:
+            if draw.random() < _REPLACED_TURNS:
+                turn = draw.choice(by_role[turn.role])
+            text = turn.text
+            for entity in reversed(_outermost(Document(text, turn.entities))):
+                if entity.type in swaps:
+                    text = text[: entity.start] + draw.choice(names[swaps[entity.type]]) + text[entity.end :]
+            if draw.random() >= _DROPPED_TURNS:
+                turns.append(Turn(turn.speaker, text))
+        yield Conversation(turns)
 
 
 def _outermost(document: Document) -> list[Entity]:
@@ -37,10 +90,32 @@ def _outermost(document: Document) -> list[Entity]:
     return kept
 
 
-def _hurried(text: str, draw: random.Random) -> str:
-    # A tagger varies letter case by itself (`recase`), and its embeddings do not see accents.
-    text = _LONG_WORD.sub(lambda word: _mistyped(word[0], draw) if draw.random() < _MISTYPED_WORDS else word[0], text)
-    return re.sub(" ", lambda _: "" if draw.random() < _GLUED_WORDS else " ", text)
+def _is_crossed(entity: Entity, document: Document) -> bool:
+    return any(entity.start <= other.start < entity.end < other.end for other in document.entities)
+
+
+def _joined(stretches: Sequence[_Stretch]) -> Document:
+    text, entities, tokens = "", [], []
+    for document, start, end in stretches:
+        shift = len(text) - start
+        text += document.text[start:end]
+        entities += [
+            replace(entity.shifted(shift), attributes=())
+            for entity in document.entities
+            if start <= entity.start and entity.end <= end
+        ]
+        tokens += [
+            (left + shift, right + shift) for left, right in document.tokens or () if start <= left < right <= end
+        ]
+    has_tokens = all(stretch.document.tokens for stretch in stretches)
+    return Document(text, entities, tokens=tokens if has_tokens else None, entities_only=True)
+
+
+def _varied(word: str, others: Sequence[str], draw: random.Random) -> str:
+    if draw.random() < _REPLACED_WORDS:
+        other = draw.choice(others)
+        return other.upper() if word.isupper() else other
+    return _mistyped(word, draw) if draw.random() < _MISTYPED_WORDS else word
 
 
 def _mistyped(word: str, draw: random.Random) -> str:

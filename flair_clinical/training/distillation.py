@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from flair.data import Sentence
 from more_itertools import chunked
 from tqdm.auto import tqdm
 
+from ..collector import collector_paused
 from ..datasets import Coverage, DocumentCorpus, coverage_of, labelled_spans, make_sentence, text_and_tokens
 from ..datasets.base import SplitCorpus
 from ..errors import InputError, Losses
@@ -22,7 +23,16 @@ from .run import train
 from .settings import TrainingSettings
 
 # Where annotators looked for a type, their labels have this share of the target, and the teacher has the rest.
-_GOLD_SHARE = 0.5
+GOLD_SHARE = 0.5
+
+
+class _Lesson(NamedTuple):
+    """A line, what annotators looked for in it, its `gold` entities, and all its `labels`, for their details."""
+
+    reading: Reading
+    annotated: Coverage
+    gold: Sequence[TokenSpan] = ()
+    labels: Sequence[TokenSpan] = ()
 
 
 def distill(
@@ -53,15 +63,25 @@ def distill(
         # Text that the teacher has read cannot stand in for it.
         raise InputError(f"{corpus.name}: distillation needs a dev split")
     texts = chain(unlabelled, varied_texts(corpus.documents.get("train", []), copies, settings.seed))
-    sentences = [*labelled, *_new_lines(texts, corpus.tokenizer, chain(labelled, dev, test))]
+    lessons = [
+        *(_lesson(sentence, student) for sentence in labelled),
+        *_new_lines(texts, corpus.tokenizer, chain(labelled, dev, test)),
+    ]
     taught = []
-    for chunk in chunked(tqdm(sentences, "teacher", leave=False, disable=None), TEXTS_AT_ONCE):
-        guesses = ensemble.guesses([Reading(*text_and_tokens(sentence)) for sentence in chunk])
-        taught += [_taught(sentence, own, student) for sentence, own in zip(chunk, guesses, strict=True)]
+    for chunk in chunked(tqdm(lessons, "teacher", leave=False, disable=None), TEXTS_AT_ONCE):
+        with collector_paused():
+            guesses = ensemble.guesses([lesson.reading for lesson in chunk])
+            taught += [_taught(lesson, own, student.label_type) for lesson, own in zip(chunk, guesses, strict=True)]
     return train(student, SplitCorpus({"train": taught, "dev": dev}, corpus.name), folder, settings)
 
 
-def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[Sentence]:
+def _lesson(sentence: Sentence, student: NestedTagger) -> _Lesson:
+    gold = one_layer_per_type(student.gold_spans(sentence), Losses())
+    labels = labelled_spans(sentence, student.label_type)
+    return _Lesson(Reading(*text_and_tokens(sentence)), coverage_of(sentence), gold, labels)
+
+
+def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[_Lesson]:
     seen = {letters(sentence.text) for sentence in known}
     for text in texts:
         tokens = tokenizer(text)
@@ -69,16 +89,13 @@ def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sente
             own = tokens[window.start : window.stop]
             if (key := letters(text[own[0][0] : own[-1][1]])) not in seen:
                 seen.add(key)
-                yield make_sentence(text, own, coverage=Coverage(types=()))
+                yield _Lesson(Reading(text, own), Coverage(types=()))
 
 
-def _taught(sentence: Sentence, guesses: Sequence[TokenSpan], student: NestedTagger) -> Sentence:
-    """A copy that keeps the gold labels, for their details."""
-    annotated = coverage_of(sentence)
-    gold = one_layer_per_type(student.gold_spans(sentence), Losses())
+def _taught(lesson: _Lesson, guesses: Sequence[TokenSpan], label_type: str) -> Sentence:
+    (text, tokens, *_), annotated, gold, labels = lesson
     targets = [
-        *(TokenSpan(*span[:3], _GOLD_SHARE) for span in gold if annotated.has_type(span.type)),
-        *(span._replace(score=span.score * (1 - _GOLD_SHARE * annotated.has_type(span.type))) for span in guesses),
+        *(TokenSpan(*span[:3], GOLD_SHARE) for span in gold if annotated.has_type(span.type)),
+        *(span._replace(score=span.score * (1 - GOLD_SHARE * annotated.has_type(span.type))) for span in guesses),
     ]
-    labels, coverage = labelled_spans(sentence, student.label_type), Coverage(annotated.questions, guesses=targets)
-    return make_sentence(*text_and_tokens(sentence), labels, student.label_type, coverage)
+    return make_sentence(text, tokens, labels, label_type, Coverage(annotated.questions, guesses=targets))

@@ -1,11 +1,8 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import flair_clinical as fc
 from flair_clinical.training import distillation
-from flair_clinical.training.augmentation import varied_texts
-from tests.samples import annotated_documents, marked, referrals, small_tagger
+from tests.samples import marked, referrals, small_tagger
 
 SETTINGS = fc.TrainingSettings(max_epochs=12, learning_rate=0.02)
 
@@ -37,15 +34,3 @@ def test_what_cannot_be_distilled_is_refused(tagger, corpus, tmp_path):
             fc.distill(tagger, student, corpus, tmp_path)
     with pytest.raises(fc.InputError, match="needs a dev split"):
         fc.distill(tagger, small_tagger(), fc.DocumentCorpus({"train": referrals(3, "train")}), tmp_path)
-
-
-def test_copies_swap_mentions_within_a_type():
-    documents = [marked("[Kin tía] con [Disease asma]"), marked("sin [Disease gota]")]
-    texts = set(varied_texts(documents, copies=20))
-    assert {"tía con gota", "sin asma"} <= texts
-    assert not any(text.startswith(("asma", "gota")) or text.endswith("tía") for text in texts)
-
-
-@given(st.lists(annotated_documents(), max_size=3))
-def test_a_seed_repeats_its_copies(documents):
-    assert list(varied_texts(documents, 3, seed=2)) == list(varied_texts(documents, 3, seed=2))

@@ -2,8 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
@@ -51,39 +54,49 @@ class MentionHead(nn.Module):
         self.state = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, len(STATES)))
 
     def loss(self, batch: DialogBatch, encoder: WindowEncoder) -> Tensor:
-        states = encoder(batch)
-        mentions = [mention for dialog in batch.dialogs for mention in dialog.mentions]
-        spans = _spans_of(batch, [dialog.mentions for dialog in batch.dialogs])
-        edges = zip(spans.firsts.tolist(), spans.stops.tolist(), strict=True)
-        tags = self.crf.shares_of(((0, 0, first, stop, 1.0) for first, stop in edges), len(states), 1)
+        """A mention counts as much as its score, which is 1 unless it is a teacher's guess."""
+        states, by_dialog = encoder(batch), [dialog.mentions for dialog in batch.dialogs]
+        edges = (
+            (0, 0, shift + mention.first, shift + mention.stop, mention.score)
+            for shift, own in zip(batch.firsts, by_dialog, strict=True)
+            for mention in own
+        )
+        tags = self.crf.shares_of(edges, len(states), 1)
         loss = cross_entropy(self.tags(states), tags.flatten(1).to(states.device), reduction="sum")
-        if not mentions:
+        likely = list(map(_likely_spans, by_dialog))
+        if not any(likely):
             return loss
-        items = spans.firsts.new_tensor([self.items.index(mention.item) for mention in mentions])
-        gold_states = spans.firsts.new_tensor([STATES.index(mention.state) for mention in mentions])
+        spans = _spans_of(batch, [[readings[0] for readings in own] for own in likely])
+        items, gold_states = self._targets([readings for own in likely for readings in own], states.device)
         features = _features(states, spans)
         loss = loss + cross_entropy(self.item(features), items, reduction="sum")
         # Asking for the state after every step makes each step learn to read it.
-        steps, _ = self._read(batch, states, spans, features, items)
+        steps, _ = self._read(batch, states, spans, features, items.argmax(1))
         return loss + sum(cross_entropy(self.state(step), gold_states, reduction="sum") for step in steps) / 2
 
     def decode(self, batches: Iterable[DialogBatch], encoder: WindowEncoder) -> Iterator[Found]:
         for batch in batches:
-            states = encoder(batch)
-            spans, span_scores = self._find_spans(batch, states)
-            features = _features(states, spans)
-            item_scores, items = self.item(features).softmax(-1).max(-1)
-            state_scores, found_states = (
-                self.state(self._read(batch, states, spans, features, items)[0][-1]).softmax(-1).max(-1)
-            )
-            scores = (span_scores * item_scores * state_scores).tolist()
-            rows = zip(torch.stack([spans.firsts, spans.stops, items, found_states], 1).tolist(), scores, strict=True)
-            for shift, count in zip(batch.firsts, spans.counts, strict=True):
-                mentions = [
-                    Mention(first - shift, stop - shift, self.items[item], STATES[state], score)
-                    for (first, stop, item, state), score in (next(rows) for _ in range(count))
+            for own in self.readings(batch, encoder):
+                best = (max(readings, key=attrgetter("score")) for readings in own)
+                yield Found([mention for mention in best if mention.score >= self.threshold], [])
+
+    def readings(self, batch: DialogBatch, encoder: WindowEncoder) -> Iterator[list[list[Mention]]]:
+        """For each dialog and each span found in it, a mention in each state."""
+        states = encoder(batch)
+        spans, span_scores = self._find_spans(batch, states)
+        features = _features(states, spans)
+        item_scores, items = self.item(features).softmax(-1).max(-1)
+        state_scores = self.state(self._read(batch, states, spans, features, items)[0][-1]).softmax(-1)
+        scores = ((span_scores * item_scores)[:, None] * state_scores).tolist()
+        rows = zip(torch.stack([spans.firsts, spans.stops, items], 1).tolist(), scores, strict=True)
+        for shift, count in zip(batch.firsts, spans.counts, strict=True):
+            yield [
+                [
+                    Mention(first - shift, stop - shift, self.items[item], *state)
+                    for state in zip(STATES, own, strict=True)
                 ]
-                yield Found([mention for mention in mentions if mention.score >= self.threshold], [])
+                for (first, stop, item), own in islice(rows, count)
+            ]
 
     def attention(self, batch: DialogBatch, encoder: WindowEncoder, asked: Sequence[Mention]) -> tuple[Tensor, Tensor]:
         """For a batch of one dialog, the weights (asked, tokens) and (asked, windows) behind some of its findings."""
@@ -92,6 +105,15 @@ class MentionHead(nn.Module):
         _, blocks = self._read(batch, states, spans, _features(states, spans), items)
         tokens = torch.cat([pad(own, (first, len(states) - first - own.shape[1])) for first, own in blocks])
         return tokens, tokens.new_zeros(len(asked), len(batch.dialogs[0].windows)).index_add(1, batch.windows, tokens)
+
+    def _targets(self, by_span: Sequence[Sequence[Mention]], device: torch.device) -> tuple[Tensor, Tensor]:
+        """Each span's shares of (spans, items) and of (spans, states)."""
+        items, states = (np.zeros((len(by_span), len(names)), dtype=np.float32) for names in (self.items, STATES))
+        for row, readings in enumerate(by_span):
+            for mention in readings:
+                items[row, self.items.index(mention.item)] += mention.score
+                states[row, STATES.index(mention.state)] += mention.score
+        return torch.from_numpy(items).to(device), torch.from_numpy(states).to(device)
 
     def _find_spans(self, batch: DialogBatch, states: Tensor) -> tuple[_Spans, Tensor]:
         emissions = self.tags(states).log_softmax(-1)
@@ -146,6 +168,12 @@ def _blocks(batch: DialogBatch, spans: _Spans) -> Iterator[tuple[slice, slice, s
             near = max(start - _STRETCH, first), min(start + 2 * _STRETCH, first + size)
             if own.start < own.stop:
                 yield own, slice(*near), mentions_in(*near)
+
+
+def _likely_spans(mentions: Iterable[Mention]) -> list[list[Mention]]:
+    """The readings of each span that is more likely than not; such spans cannot overlap."""
+    by_span = (list(readings) for _, readings in groupby(sorted(mentions), key=itemgetter(0, 1)))
+    return [readings for readings in by_span if sum(mention.score for mention in readings) > 0.5]
 
 
 def _spans_of(batch: DialogBatch, by_dialog: Sequence[Sequence[Mention]]) -> _Spans:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, tee
 from typing import Any
 
 import flair
@@ -12,6 +13,7 @@ from more_itertools import chunked, constrained_batches
 from torch import Tensor
 from tqdm.auto import tqdm
 
+from ...collector import collector_paused
 from ...conversations import Conversation, Explanation, Turn, WindowLabels
 from ...datasets.dialog import LABEL_TYPE, Dialog, as_conversation
 from ...embeddings import flattened
@@ -19,9 +21,8 @@ from ...embeddings.storage import embedding_params
 from ...errors import InputError, Losses, log
 from ...evaluation import Counts, score_dialogs
 from ...records import Entity
-from ...tokenization import DialogTokens, Tokenizer, dialog_tokens
+from ...tokenization import DialogTokens, Mention, Tokenizer, dialog_tokens
 from ..base import ClinicalModel
-from ..documents import collector_paused
 from .batch import DialogBatch, Found
 from .config import DialogConfig
 from .encoder import WindowEncoder
@@ -104,16 +105,23 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
                 return Explanation(conversation, attention_behind(entries, tokens, found, self.encoder, self.head))
         return Explanation(conversation, [])
 
+    def guesses(self, dialogs: Sequence[DialogTokens]) -> list[list[Mention]]:
+        """Each span that the mentions head finds, in every state: what a student needs."""
+        assert isinstance(self.head, MentionHead)
+        with self._predicting():
+            found = (own for batch in self._batches(dialogs) for own in self.head.readings(batch, self.encoder))
+            return [list(chain.from_iterable(own)) for own in found]
+
     def forward_loss(self, data_points: list[Dialog]) -> tuple[Tensor, int]:
         """The loss summed over the dialogs, and their token count."""
-        dialogs = [tokens for point in data_points if (tokens := self._gold_tokens(point.conversation)).words]
+        dialogs = [tokens for point in data_points if (tokens := self.gold_tokens(point)).words]
         if not dialogs:
             return self._no_loss()
         return self.head.loss(DialogBatch(dialogs), self.encoder), sum(len(dialog.words) for dialog in dialogs)
 
     def training_view(self, point: Dialog) -> tuple[object, list[Any]]:
         known = [finding for finding in point.conversation.findings() if finding.type in self.items]
-        return point.turns, known
+        return point.turns, [*known, *(point.guesses or ())]
 
     def selection_counts(self, points: Sequence[Dialog]) -> Counts:
         scores = score_dialogs([point.conversation for point in points], self.tag(points))
@@ -138,17 +146,12 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         all_tokens = (
             dialog_tokens(replace(item, windows=item.windows or None), self.text_tokenizer, Losses()) for item in spoken
         )
-        waiting: list[DialogTokens] = []
+        read, waiting = tee(all_tokens)
+        return zip(spoken, waiting, self.head.decode(self._batches(read), self.encoder), strict=False)
 
-        def batches() -> Iterator[DialogBatch]:
-            for dialogs in constrained_batches(
-                all_tokens, _TOKENS_AT_ONCE, get_len=lambda d: len(d.words), strict=False
-            ):
-                waiting.extend(dialogs)
-                yield DialogBatch(dialogs, self.config.bfloat16)
-
-        for conversation, found in zip(spoken, self.head.decode(batches(), self.encoder), strict=False):
-            yield conversation, waiting.pop(0), found
+    def _batches(self, dialogs: Iterable[DialogTokens]) -> Iterator[DialogBatch]:
+        for own in constrained_batches(dialogs, _TOKENS_AT_ONCE, get_len=lambda d: len(d.words), strict=False):
+            yield DialogBatch(own, self.config.bfloat16)
 
     def _write(self, found: Found, tokens: DialogTokens, conversation: Conversation) -> None:
         firsts = [piece.first for piece in tokens.pieces]
@@ -165,7 +168,9 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
                 for window, labels in zip(tokens.windows, found.labels, strict=True)
             ]
 
-    def _gold_tokens(self, conversation: Conversation) -> DialogTokens:
+    def gold_tokens(self, dialog: Dialog) -> DialogTokens:
+        """The dialog's tokens, with what this model learns from it."""
+        conversation = dialog.conversation
         has_spans = any(turn.entities for turn in conversation.turns)
         if conversation.windows and not has_spans and self.config.head == "mentions":
             raise InputError(f"dialog {conversation.id} has window labels and no spans; train with head='windows'")
@@ -177,7 +182,8 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         losses["labels left out because the model lacks their item"] += sum(
             finding.type not in known for finding in conversation.findings()
         )
-        tokens.mentions = [mention for mention in tokens.mentions if mention.item in known]
+        mentions = tokens.mentions if dialog.guesses is None else dialog.guesses
+        tokens.mentions = [mention for mention in mentions if mention.item in known]
         tokens.labels = [{label for label in labels if label[0] in known} for labels in tokens.labels]
         return tokens
 

@@ -1,0 +1,80 @@
+"""Teach one dialog tagger the probabilities of several."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from more_itertools import chunked
+from tqdm.auto import tqdm
+
+from ..collector import collector_paused
+from ..conversations import Conversation
+from ..datasets.base import SplitCorpus
+from ..datasets.dialog import Dialog, as_conversation
+from ..datasets.dialog_corpora import DialogCorpus, spoken
+from ..errors import InputError
+from ..models import ClinerDialogTagger
+from ..models.cliner.tagger import DialogLike
+from ..tokenization import Mention
+from .augmentation import varied_dialogs
+from .distillation import GOLD_SHARE
+from .history import History
+from .run import train
+from .settings import TrainingSettings
+
+_DIALOGS_AT_ONCE = 256
+
+
+def distill_dialogs(
+    teachers: Sequence[ClinerDialogTagger],
+    student: ClinerDialogTagger,
+    corpus: DialogCorpus,
+    folder: str | Path,
+    unlabelled: Iterable[DialogLike] = (),
+    copies: int = 1,
+    settings: TrainingSettings | None = None,
+) -> list[History]:
+    """As `distill`, for dialog taggers with the mentions head. The teachers read the student's tokens."""
+    if not (teachers and isinstance(teachers, Sequence) and all(map(_has_mentions_head, [*teachers, student]))):
+        raise InputError("expected a list of teachers and a student, all dialog taggers with the 'mentions' head")
+    if missing := {item for teacher in teachers for item in student.items if item not in teacher.items}:
+        raise InputError(f"a teacher lacks the student's items {', '.join(sorted(missing))}")
+    if not corpus.dev:
+        raise InputError(f"{corpus.name}: distillation needs a dev split")
+    settings, labelled = settings or TrainingSettings(), corpus.conversations["train"]
+    given = (as_conversation(dialog, name=index) for index, dialog in enumerate(unlabelled))
+    added = _new_dialogs(chain(given, varied_dialogs(labelled, copies, settings.seed)), corpus)
+    lessons = [
+        *((Dialog(item), GOLD_SHARE) for item in labelled if item.turns),
+        *((Dialog(item), 0.0) for item in added),
+    ]
+    for chunk in chunked(tqdm(lessons, "teachers", leave=False, disable=None), _DIALOGS_AT_ONCE):
+        with collector_paused():
+            tokens = [student.gold_tokens(dialog) for dialog, _ in chunk]
+            votes = zip(*(teacher.guesses(tokens) for teacher in teachers), strict=True)
+            for (dialog, gold_share), own, guesses in zip(chunk, tokens, votes, strict=True):
+                shares = [gold_share, *[(1 - gold_share) / len(teachers)] * len(teachers)]
+                dialog.guesses = _mixed([own.mentions, *guesses], shares)
+    splits = {"train": [dialog for dialog, _ in lessons], "dev": list(map(Dialog, corpus.conversations["dev"]))}
+    return train(student, SplitCorpus(splits, corpus.name), folder, settings)
+
+
+def _has_mentions_head(tagger: object) -> bool:
+    return isinstance(tagger, ClinerDialogTagger) and tagger.config.head == "mentions"
+
+
+def _new_dialogs(conversations: Iterable[Conversation], corpus: DialogCorpus) -> Iterator[Conversation]:
+    seen = {spoken(conversation) for split in corpus.conversations.values() for conversation in split}
+    for conversation in conversations:
+        if conversation.turns and (key := spoken(conversation)) not in seen:
+            seen.add(key)
+            yield Conversation(conversation.blank().turns)
+
+
+def _mixed(votes: Sequence[Sequence[Mention]], shares: Sequence[float]) -> list[Mention]:
+    scores: dict[tuple[int, int, str, str], float] = defaultdict(float)
+    for mentions, share in zip(votes, shares, strict=True):
+        for mention in mentions:
+            scores[mention[:4]] += share * mention.score
+    return [Mention(*reading, round(score, 4)) for reading, score in scores.items()]
