@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from ..display import conversation_text
 from ..display.pages import is_page
 from ..errors import InputError, Losses
 from ..formats import check_output, parse_transcript, stream_dialogs, write_dialogs
-from .shared import DEFAULT_DIALOG_MODEL, ModelOption, load_dialog_tagger
+from .shared import DEFAULT_DIALOG_MODEL, ModelOption, WorkersOption, load_dialog_tagger
 
 
 def dialog(
@@ -20,6 +21,7 @@ def dialog(
         typer.Option("--output", "-o", help="A .jsonl file, an .html page that shows attention, or a BRAT folder."),
     ] = None,
     model: ModelOption = DEFAULT_DIALOG_MODEL,
+    workers: WorkersOption = None,
 ) -> None:
     """Find the entities in dialogs, their states, and each dialog's record."""
     if (source is None) == (text is None):
@@ -35,8 +37,10 @@ def dialog(
 
     if output and to_page:
         explain_to_file(tagger, conversations, output)
-    elif output:
-        write_dialogs(tagged_dialogs(tagger, conversations), output, keep_partial=True)
-    else:
-        for number, conversation in enumerate(tagged_dialogs(tagger, conversations)):
-            print("\n" * bool(number) + conversation_text(conversation))
+        return
+    with closing(tagged_dialogs(tagger, conversations, workers)) as results:
+        if output:
+            write_dialogs(results, output, keep_partial=True)
+        else:
+            for number, conversation in enumerate(results):
+                print("\n" * bool(number) + conversation_text(conversation))

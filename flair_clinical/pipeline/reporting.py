@@ -25,7 +25,6 @@ from ..waiting_list import (
 from .progress import progress_bar
 from .repeats import Repeats
 from .tagging import tagger_of
-from .workers import Workers
 
 
 def report(
@@ -54,8 +53,7 @@ def report(
     tally = Tally(load_terms(terminology, abbreviations))
     tagger = tagger_of(model)
     check_types(tagger.entity_types)
-    with Workers(tagger, workers) as pool:
-        repeats = Repeats(pool)
+    with Repeats(tagger, workers) as repeats:
         _count(source, columns, repeats, tally)
         tables = indicator_tables(tally, month_first, source.name, for_sharing=not examples)
         texts = {"text": text} | ({} if given_id is None else {"id": given_id})

@@ -12,7 +12,6 @@ from ..models import NestedTagger
 from ..records import Document
 from ..waiting_list import load_terms, status_columns
 from .repeats import Repeats
-from .workers import Workers
 
 _SPARK_TYPES: dict[Any, str] = {pl.Int64: "long", pl.Float64: "double", pl.String: "string"}
 
@@ -42,7 +41,7 @@ def tag_spark(
             for batch in batches
             for text, own_id, *others in pl.DataFrame(batch).iter_rows()
         )
-        results = Repeats(Workers(_tagger(model), 1)).tag(documents)
+        results = Repeats(_tagger(model), workers=1).tag(documents)
         for entities in entity_frames(results, kept, status_columns(terms)):
             table = entities.drop(dropped).to_arrow()
             yield from table.cast(_plain_strings(table.schema)).to_batches()

@@ -1,6 +1,6 @@
 """Tag many documents or conversations, with progress."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -14,10 +14,10 @@ from ..models import ClinerDialogTagger, NestedTagger, Tagger
 from ..records import Document
 from .progress import with_progress
 from .repeats import Repeats
-from .workers import Workers
+from .workers import Task, Workers
 
 _DIALOGS_PER_STEP = 256
-_DIALOG_CHARACTERS_PER_STEP = 1_000_000
+_DIALOG_CHARACTERS_PER_STEP = 100_000
 
 
 def tagger_of(model: str | Path | Tagger) -> Tagger:
@@ -27,17 +27,23 @@ def tagger_of(model: str | Path | Tagger) -> Tagger:
 def tagged(
     tagger: Tagger, documents: Iterable[Document], workers: int | None = None
 ) -> Generator[Document, None, None]:
-    """Yield the documents tagged, in order and in bounded memory. A long run uses `workers` processes, or all cores."""
-    with Workers(tagger, workers) as pool:
-        yield from with_progress(Repeats(pool).tag(documents), documents)
+    """Yield the documents tagged, in order and in bounded memory; those before a bad one come out.
+
+    A long run uses `workers` processes, or all cores.
+    """
+    with Repeats(tagger, workers) as repeats, until_failure(documents) as readable:
+        yield from with_progress(repeats.tag(readable), documents)
 
 
-def tagged_dialogs(tagger: ClinerDialogTagger, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
-    """Yield the conversations tagged, in order and in bounded memory. Those before a bad one come out."""
+def tagged_dialogs(
+    tagger: ClinerDialogTagger, conversations: Iterable[Conversation], workers: int | None = None
+) -> Generator[Conversation, None, None]:
+    """As `tagged`, for conversations."""
     has_text = has_record = False
-    with until_failure(conversations) as readable:
+    with Workers(_tag, tagger, workers) as pool, until_failure(conversations) as readable:
         steps = constrained_batches(readable, _DIALOG_CHARACTERS_PER_STEP, _DIALOGS_PER_STEP, _length, strict=False)
-        for result in with_progress(chain.from_iterable(map(tagger.tag, steps)), conversations):
+        tasks = (Task(list(step), sum(map(_length, step))) for step in steps)
+        for result in with_progress(chain.from_iterable(own for _, own in pool.results(tasks)), conversations):
             has_text, has_record = has_text or bool(_length(result)), has_record or bool(result.record)
             yield result
     if has_text and not has_record:
@@ -47,6 +53,10 @@ def tagged_dialogs(tagger: ClinerDialogTagger, conversations: Iterable[Conversat
 def explain_to_file(tagger: ClinerDialogTagger, conversations: Iterable[Conversation], path: Path) -> None:
     """Write one HTML page with each dialog, its record, and the attention behind each entry."""
     write_page(explanations_page(map(tagger.explain, with_progress(conversations, conversations))), path)
+
+
+def _tag(tagger: ClinerDialogTagger, conversations: list[Conversation]) -> list[Conversation]:
+    return tagger.tag(conversations)
 
 
 def _length(conversation: Conversation) -> int:

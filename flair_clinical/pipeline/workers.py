@@ -1,43 +1,50 @@
-"""A tagger on all cores. Threads would not do: about half of tagging is Python."""
+"""A model on all cores. Threads would not do: about half of tagging is Python."""
 
 import gc
 import os
 import pickle
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import flair
 import torch
 from loky import ProcessPoolExecutor, cpu_count
 
 from ..errors import InputError
-from ..models import Tagger
-from ..records import Document
-from .packing import packed
 
 # A worker takes some seconds and 700 MB to start, which less text than this does not repay.
 _CHARACTERS_WORTH_WORKERS = 500_000
 _MOST_WORKERS_UNASKED = 8
-_CHARACTERS_PER_TASK = 40_000
-_worker_tagger: Tagger
+# One to work on, and one to follow it while this process is busy with its own.
+_TASKS_PER_WORKER = 2
+_worker_model: Any
+_W = TypeVar("_W", bound="Workers")
+
+
+class Task(NamedTuple):
+    """Some `records` with that many `characters` to tag. `context` stays in this process."""
+
+    records: list[Any]
+    characters: int
+    context: Any = None
 
 
 class Workers:
-    """This process is one of `count` workers, so that no time is lost while the others start."""
+    """Runs `work(model, records)`. This process is one of `count` workers: no time is lost while the others start."""
 
-    def __init__(self, tagger: Tagger, count: int | None = None) -> None:
+    def __init__(self, work: Callable[[Any, list[Any]], list[Any]], model: Any, count: int | None = None) -> None:
         if count is not None and count < 1:
             raise InputError(f"workers must be at least 1, got {count}")
         usual = min(cpu_count(), torch.get_num_threads(), _MOST_WORKERS_UNASKED)
-        self._tagger = tagger
+        self._work, self._model = work, model
         self._others = (count or usual) - 1 if torch.device(flair.device).type == "cpu" else 0
         self._characters = 0
         self._pool: Any = None
         self._ready: Future[int] = Future()
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self: _W) -> _W:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -45,31 +52,30 @@ class Workers:
             self._pool.shutdown(kill_workers=True)
             torch.set_num_threads(self._threads)
 
-    def tag(self, documents: Sequence[Document]) -> list[bytes]:
-        """Each document's results, packed."""
-        self._characters += sum(len(document.text) for document in documents)
+    def results(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, list[Any]]]:
+        """In order. The others work on while the caller reads its input and writes its output."""
+        begun: deque[tuple[Task, Future[list[Any]]]] = deque()
+        for task in tasks:
+            begun.append((task, self._begin(task, running=sum(not result.done() for _, result in begun))))
+            while begun and (begun[0][1].done() or len(begun) > _TASKS_PER_WORKER * (self._others + 2)):
+                task, result = begun.popleft()
+                yield task, result.result()
+        for task, result in begun:
+            yield task, result.result()
+
+    def _begin(self, task: Task, running: int) -> Future[list[Any]]:
+        self._characters += task.characters
         if not self._pool and self._others and self._characters >= _CHARACTERS_WORTH_WORKERS:
             self._start()
-        waiting, results = deque(_tasks(documents)), [b""] * len(documents)
-        running: dict[Future[list[bytes]], list[int]] = {}
-        finished = []
-        while waiting:
-            # One task to work on and one to follow it, until the last few, which nobody should have to wait for.
-            while self._ready.done() and sum(not task.done() for task in running) < min(
-                2 * self._others, len(waiting) - 1
-            ):
-                indices = waiting.popleft()
-                running[self._pool.submit(_tag, [documents[index] for index in indices])] = indices
-            indices = waiting.pop()
-            finished.append((indices, _tag([documents[index] for index in indices], self._tagger)))
-        for indices, tagged in [*finished, *((indices, task.result()) for task, indices in running.items())]:
-            for index, result in zip(indices, tagged, strict=True):
-                results[index] = result
-        return results
+        if task.records and self._ready.done() and running < _TASKS_PER_WORKER * self._others:
+            return self._pool.submit(_in_worker, self._work, task.records)
+        result: Future[list[Any]] = Future()
+        result.set_result(self._work(self._model, task.records))
+        return result
 
     def _start(self) -> None:
         # As bytes, or else this process would wait while each worker imports Flair in the middle of reading them.
-        arguments = (pickle.dumps(self._tagger),)
+        arguments = (pickle.dumps(self._model),)
         # Loky would take the growth from the first, empty task to a real one for a leak, and restart the worker.
         environment = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
         self._pool = ProcessPoolExecutor(self._others, initializer=_adopt, initargs=arguments, env=environment)
@@ -78,24 +84,11 @@ class Workers:
         torch.set_num_threads(1)
 
 
-def _tasks(documents: Sequence[Document]) -> list[list[int]]:
-    """Indices of texts of like length, which fill a tagger's batches best."""
-    tasks: list[list[int]] = []
-    size = _CHARACTERS_PER_TASK
-    for index in sorted(range(len(documents)), key=lambda index: len(documents[index].text)):
-        if size >= _CHARACTERS_PER_TASK:
-            tasks.append([])
-            size = 0
-        tasks[-1].append(index)
-        size += len(documents[index].text) + 1
-    return tasks
-
-
 def _adopt(pickled: bytes) -> None:
-    global _worker_tagger
-    _worker_tagger = pickle.loads(pickled)
+    global _worker_model
+    _worker_model = pickle.loads(pickled)
     gc.freeze()
 
 
-def _tag(documents: Sequence[Document], tagger: Tagger | None = None) -> list[bytes]:
-    return list(map(packed, (tagger or _worker_tagger).tag(documents)))
+def _in_worker(work: Callable[[Any, list[Any]], list[Any]], records: list[Any]) -> list[Any]:
+    return work(_worker_model, records)

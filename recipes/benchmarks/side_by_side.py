@@ -6,12 +6,11 @@ Each figure is taken in a new process. The spaCy peers are trained once, into OU
 import logging
 import subprocess
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Enum
 from functools import partial
-from itertools import count, islice
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
@@ -20,14 +19,17 @@ import spacy
 import spacy_peers
 import typer
 from loky import ProcessPoolExecutor
+from more_itertools import consume
 from paper_design import paper_seconds, seconds
 from spacy_peers import referrals
 
 import flair_clinical as fc
-from flair_clinical.pipeline import tagged
+from flair_clinical.pipeline import tagged, tagged_dialogs
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 WARM_UP = 20
+STREAMED_REFERRALS = 60_000
+STREAMED_DIALOGS = 8000
 Row = tuple[str, str]
 
 
@@ -50,7 +52,7 @@ def main(
     parts = {
         Part.REFERRALS: referral_rows(data, output, peer_epochs),
         Part.PAPER: paper_rows(data, width),
-        Part.DIALOGS: ((f"zh-symptoms, {n} cores", f"{apart(n, dialog_rate, data):.0f} a second") for n in (1, 2)),
+        Part.DIALOGS: dialog_rows(data),
         Part.COMMANDS: command_rows(data, output),
         Part.GROWTH: growth_rows(data),
     }
@@ -76,7 +78,7 @@ def referral_rows(data: Path, output: Path, peer_epochs: int) -> Iterator[Row]:
         figures = f"{rate:.0f} a second, {1000 * latency:.1f} ms for one, F1 {100 * f1:.2f}"
         yield f"{getattr(system, 'name', system)}, {cores} cores", figures
     for cores in (1, 2):
-        yield f"a long stream, {cores} cores", f"{apart(cores, worker_rate, data, cores):.0f} a second"
+        yield f"a long stream, {cores} cores", f"{apart(cores, referral_stream_rate, data, cores):.0f} a second"
 
 
 def referral_figures(system: str | Path, data: Path) -> tuple[float, float, float]:
@@ -95,14 +97,13 @@ def referral_figures(system: str | Path, data: Path) -> tuple[float, float, floa
     return rate, latency, fc.score_entities(test, tag([document.text for document in test])).strict.f1
 
 
-def worker_rate(data: Path, cores: int) -> float:
-    """What the commands run on a long input, once under way. The texts are numbered copies, so no word is new."""
-    texts = distinct_texts(data)
-    copies = (fc.Document(f"{text} {number}") for number in count() for text in texts)
-    results = tagged(fc.NestedTagger.load("es-referrals"), islice(copies, 24_000), cores)
-    # Results come out 4,000 at a time.
-    deque(islice(results, 12_000), 0)
-    return 12_000 / seconds(partial(deque, results, 0))
+def referral_stream_rate(data: Path, cores: int) -> float:
+    """What the commands run on a long input, the workers' start included. The texts are numbered copies."""
+    texts = islice(cycle(distinct_texts(data)), STREAMED_REFERRALS)
+    documents = (fc.Document(f"{text} {number}") for number, text in enumerate(texts))
+    return STREAMED_REFERRALS / seconds(
+        partial(consume, tagged(fc.NestedTagger.load("es-referrals"), documents, cores))
+    )
 
 
 def distinct_texts(data: Path) -> list[str]:
@@ -118,6 +119,18 @@ def paper_rows(data: Path, width: int) -> Iterator[Row]:
         tagging, training = apart(2, paper_seconds, documents, texts, width, *system)
         figures = f"{len(texts) / tagging:.2f} a second, {training:.1f} s for an epoch of {len(documents)} sentences"
         yield f"the paper's design, {name}, 2 cores", figures
+
+
+def dialog_rows(data: Path) -> Iterator[Row]:
+    for cores in (1, 2):
+        yield f"zh-symptoms, {cores} cores", f"{apart(cores, dialog_rate, data):.0f} a second"
+    yield "a long stream of dialogs, 2 cores", f"{apart(2, dialog_stream_rate, data):.0f} a second"
+
+
+def dialog_stream_rate(data: Path) -> float:
+    dialogs = islice(cycle(fc.read_dialogs(data / "dialogs/cmdd", annotations=False)), STREAMED_DIALOGS)
+    results = tagged_dialogs(fc.ClinerDialogTagger.load("zh-symptoms"), dialogs, workers=2)
+    return STREAMED_DIALOGS / seconds(partial(consume, results))
 
 
 def dialog_rate(data: Path) -> float:
@@ -161,7 +174,7 @@ def growth_seconds(data: Path, shape: str, factor: int) -> float:
         joined = [turn for turns in inputs for turn in turns]
     # Other texts of a usual batch, so that neither size pays for the first kernels.
     tagger.tag(others)
-    return seconds(partial(tagger.tag, [joined] if "longer" in shape else inputs))
+    return median(seconds(partial(tagger.tag, [joined] if "longer" in shape else inputs)) for _ in range(3))
 
 
 if __name__ == "__main__":

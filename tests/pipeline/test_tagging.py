@@ -1,8 +1,16 @@
 import pytest
 
-from flair_clinical import Document, InputError, read_documents, score_tagger, write_documents
-from flair_clinical.pipeline import repeats, tagged, workers
-from flair_clinical.pipeline.packing import unpacked
+from flair_clinical import (
+    ClinerDialogTagger,
+    Conversation,
+    Document,
+    InputError,
+    Turn,
+    read_documents,
+    score_tagger,
+    write_documents,
+)
+from flair_clinical.pipeline import repeats, tagged, tagged_dialogs, tagging, workers
 from tests.samples import marked, places, small_tagger
 
 
@@ -48,18 +56,41 @@ def test_a_repeated_text_is_tagged_once(tagger, monkeypatch):
     ]
 
 
-def test_workers_give_what_one_process_does(tagger, splits, monkeypatch):
+@pytest.fixture
+def ready_workers(monkeypatch):
+    """Workers that have started before the first task, and the number of tasks that were sent to them."""
+    sent = []
+
+    def start(self, start=workers.Workers._start):
+        start(self)
+        self._ready.result()
+        monkeypatch.setattr(
+            self._pool, "submit", lambda *task, submit=self._pool.submit: sent.append(1) or submit(*task)
+        )
+
     monkeypatch.setattr(workers, "_CHARACTERS_WORTH_WORKERS", 0)
-    monkeypatch.setattr(workers, "_CHARACTERS_PER_TASK", 200)
-    expected, here = tagger.tag(splits["train"]), []
-    with workers.Workers(tagger, 2) as pool:
-        pool.tag([])
-        pool._ready.result()
-        monkeypatch.setattr(tagger, "tag", lambda texts, tag=tagger.tag: here.extend(texts) or tag(texts))
-        found = pool.tag(splits["train"])
-    entities = [unpacked(result, document.text)[0] for result, document in zip(found, expected, strict=True)]
-    assert [places(Document("", own)) for own in entities] == list(map(places, expected))
-    assert 0 < len(here) < len(found)
+    monkeypatch.setattr(workers.Workers, "_start", start)
+    return sent
+
+
+def test_workers_give_what_one_process_does(tagger, splits, ready_workers, monkeypatch):
+    monkeypatch.setattr(repeats, "_DOCUMENTS_PER_STEP", 7)
+    # Some repeats come while a worker still has their first.
+    documents = [*splits["train"][:7], *splits["train"]]
+    assert list(map(places, tagged(tagger, documents, 2))) == list(map(places, tagger.tag(documents)))
+    assert len(ready_workers) >= 2
+
+
+def test_workers_tag_dialogs_too(ready_workers, monkeypatch):
+    monkeypatch.setattr(tagging, "_DIALOGS_PER_STEP", 5)
+    tagger, dialogs = (
+        ClinerDialogTagger.load("zh-symptoms"),
+        [Conversation([Turn("患者", "宝宝咳嗽")], n) for n in range(22)],
+    )
+    found = list(tagged_dialogs(tagger, dialogs, 2))
+    assert [(item.id, item.record) for item in found] == [(item.id, item.record) for item in tagger.tag(dialogs)]
+    assert found[0].record
+    assert len(ready_workers) >= 2
 
 
 def test_gold_types_are_folded_as_the_model_learned_them():
