@@ -1,6 +1,7 @@
 """Records to figures."""
 
 from .agreement import Agreement, measure_agreement
+from .calibration import calibration_table
 from .consistency import disputed_entities, inconsistent_labels
 from .detail_scores import DetailScores, score_details
 from .dialog_scores import DialogScores, score_dialogs
@@ -30,6 +31,7 @@ __all__ = [
     "aligned",
     "analyze_errors",
     "bootstrap_intervals",
+    "calibration_table",
     "compare_predictions",
     "corpus_statistics",
     "disputed_entities",

@@ -4,20 +4,26 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
-from statistics import mean
+from typing import Annotated
 
 import typer
 from flair.data import Sentence
 from titles import heading
 
 import flair_clinical as fc
+from flair_clinical.evaluation import calibration_table
 from flair_clinical.pipeline import predictions_of
 
 
-def main(data: Path, model: str = "es-referrals", split: str = "dev") -> None:
-    tagger = fc.MultiSingleEntityTagger.load(model)
+def main(
+    data: Path,
+    model: Annotated[list[str] | None, typer.Option(help="By default, es-referrals. Several make an ensemble.")] = None,
+    split: str = "dev",
+    forms: Annotated[bool, typer.Option(help="Also score other forms of the raw text.")] = True,
+) -> None:
+    members = list(map(fc.NestedTagger.load, model or ["es-referrals"]))
+    tagger = fc.Ensemble(members, threshold=0.5) if members[1:] else members[0]
     conll = fc.read_splits(data / "waiting-list/conll")
     raw = fc.read_documents(data / "waiting-list/brat" / split)
     seen = {document.text for document in conll["train"]}
@@ -25,30 +31,24 @@ def main(data: Path, model: str = "es-referrals", split: str = "dev") -> None:
         "CoNLL": conll[split],
         "CoNLL, sentences that are not in train": [document for document in conll[split] if document.text not in seen],
         "raw text": raw,
+    }
+    for name, documents in (views | (other_forms(raw) if forms else {})).items():
+        gold, predicted = predictions_of(tagger, documents)
+        f1, low, high = (100 * value for value in fc.bootstrap_intervals(gold, predicted).scores["strict"])
+        print(f"{name:40} F1 {f1:.2f} ({low:.1f}-{high:.1f}), {sum(len(item.entities) for item in gold)} entities")
+        if name == "raw text":
+            print(calibration_table(gold, predicted))
+
+
+def other_forms(raw: list[fc.Document]) -> dict[str, list[fc.Document]]:
+    return {
         "raw text in capitals": respelled(raw, str.upper),
         "raw text in small letters": respelled(raw, str.lower),
         "raw text without accents": respelled(raw, lambda character: unicodedata.normalize("NFD", character)[0]),
         "raw text wrapped at 72 columns": list(map(wrapped, raw)),
         "raw text, headings alone": [title for title in map(heading, raw) if title],
+        "raw text, Flair's tokens": list(map(with_flair_tokens, raw)),
     }
-    scores = {name: fc.score_tagger(tagger, documents) for name, documents in views.items()}
-    scores["raw text, Flair's tokens"] = fc.score_tagger(tagger, list(map(with_flair_tokens, raw)))
-    for name, score in scores.items():
-        counts = score.strict
-        print(
-            f"{name:40} P {counts.precision:.2%}  R {counts.recall:.2%}  F1 {counts.f1:.2%}  ({counts.gold} entities)"
-        )
-    print_calibration(*predictions_of(tagger, raw))
-
-
-def print_calibration(gold: list[fc.Document], predicted: list[fc.Document]) -> None:
-    judged = []
-    for wanted, found in zip(gold, predicted, strict=True):
-        places = {(entity.start, entity.end, entity.type) for entity in wanted.entities}
-        judged += [(entity.score, (entity.start, entity.end, entity.type) in places) for entity in found.entities]
-    for low, high in pairwise((0.5, 0.65, 0.85, 0.95, 1.0)):
-        if own := [is_right for score, is_right in judged if low <= score < high or score == high == 1]:
-            print(f"scored {low:.2f} to {high:.2f}: {mean(own):.0%} of {len(own)} are right")
 
 
 def respelled(documents: list[fc.Document], change: Callable[[str], str]) -> list[fc.Document]:
