@@ -3,6 +3,7 @@
 Each figure is taken in a new process. The spaCy peers are trained once, into OUTPUT.
 """
 
+import gc
 import logging
 import subprocess
 import sys
@@ -92,6 +93,8 @@ def referral_figures(system: str | Path, data: Path) -> tuple[float, float, floa
         timed = (lambda texts: tagger.predict(list(map(tagger.make_sentence, texts)))) if system == "predict" else tag
     texts, test = distinct_texts(data), referrals(data, "test")
     timed(texts[:WARM_UP])
+    # Or else the collection that loading has made due falls into some timings and not into others.
+    gc.collect()
     rate = len(texts[1::2]) / seconds(partial(timed, texts[1::2]))
     latency = median(seconds(partial(timed, [text])) for text in texts[::20])
     return rate, latency, fc.score_entities(test, tag([document.text for document in test])).strict.f1
