@@ -14,7 +14,8 @@ from .workers import Task, Workers
 
 _REMEMBERED_BYTES = 150_000_000
 _NEW_CHARACTERS_PER_STEP = 300_000
-_NEW_TEXTS_PER_STEP = 4000
+_NEW_TEXTS_PER_STEP = 1500
+_CHARACTERS_PER_STEP = 3_000_000
 _DOCUMENTS_PER_STEP = 25_000
 _UNPACKED_AT_ONCE = 2000
 
@@ -33,11 +34,12 @@ class _Step:
     documents: list[tuple[Document, object]] = field(default_factory=list)
     results: dict[object, _Result] = field(default_factory=dict)
     new: dict[object, Document] = field(default_factory=dict)
+    characters: int = 0
     new_characters: int = 0
 
     def is_full(self) -> bool:
         has_work = self.new_characters >= _NEW_CHARACTERS_PER_STEP or len(self.new) >= _NEW_TEXTS_PER_STEP
-        return has_work or len(self.documents) >= _DOCUMENTS_PER_STEP
+        return has_work or self.characters >= _CHARACTERS_PER_STEP or len(self.documents) >= _DOCUMENTS_PER_STEP
 
     def task(self) -> Task:
         return Task(list(self.new.values()), self.new_characters, self)
@@ -61,6 +63,7 @@ class Repeats(Workers):
         for document in documents:
             key = (document.text, tuple(document.tokens)) if document.tokens else document.text
             step.documents.append((document, key))
+            step.characters += len(document.text)
             if key not in step.results:
                 if known := self._known.get(key):
                     step.results[key] = known[1]

@@ -11,6 +11,7 @@ from ..display import explanations_page
 from ..display.pages import write_page
 from ..errors import log, until_failure
 from ..models import ClinerDialogTagger, NestedTagger, Tagger
+from ..models.cliner.tagger import noting_missing_doctors
 from ..records import Document
 from .progress import with_progress
 from .repeats import Repeats
@@ -43,7 +44,8 @@ def tagged_dialogs(
     with Workers(_tag, tagger, workers) as pool, until_failure(conversations) as readable:
         steps = constrained_batches(readable, _DIALOG_CHARACTERS_PER_STEP, _DIALOGS_PER_STEP, _length, strict=False)
         tasks = (Task(list(step), sum(map(_length, step))) for step in steps)
-        for result in with_progress(chain.from_iterable(own for _, own in pool.results(tasks)), conversations):
+        results = chain.from_iterable(own for _, own in pool.results(tasks))
+        for result in noting_missing_doctors(with_progress(results, conversations)):
             has_text, has_record = has_text or bool(_length(result)), has_record or bool(result.record)
             yield result
     if has_text and not has_record:
@@ -56,7 +58,7 @@ def explain_to_file(tagger: ClinerDialogTagger, conversations: Iterable[Conversa
 
 
 def _tag(tagger: ClinerDialogTagger, conversations: list[Conversation]) -> list[Conversation]:
-    return tagger.tag(conversations)
+    return tagger.tag_quietly(conversations)
 
 
 def _length(conversation: Conversation) -> int:

@@ -105,14 +105,20 @@ def _joined(stretches: Sequence[_Stretch]) -> Document:
             if start <= entity.start and entity.end <= end
         ]
         tokens += [
-            (left + shift, right + shift) for left, right in document.tokens or () if start <= left < right <= end
+            (max(left, start) + shift, min(right, end) + shift)
+            for left, right in document.tokens or ()
+            if max(left, start) < min(right, end)
         ]
     has_tokens = all(stretch.document.tokens for stretch in stretches)
-    return Document(text, entities, tokens=tokens if has_tokens else None, entities_only=True)
+    limits = [types for stretch in stretches if (types := stretch.document.annotated_types)]
+    looked_for = tuple(name for name in limits[0] if all(name in types for types in limits)) if limits else None
+    return Document(
+        text, entities, tokens=tokens if has_tokens else None, entities_only=True, annotated_types=looked_for
+    )
 
 
 def _varied(word: str, others: Sequence[str], draw: random.Random) -> str:
-    if draw.random() < _REPLACED_WORDS:
+    if others and draw.random() < _REPLACED_WORDS:
         other = draw.choice(others)
         return other.upper() if word.isupper() else other
     return _mistyped(word, draw) if draw.random() < _MISTYPED_WORDS else word

@@ -99,3 +99,10 @@ def test_gold_types_are_folded_as_the_model_learned_them():
         "Disease": 1,
         "Drug": 1,
     }
+
+
+def test_a_stream_of_dialogs_without_a_doctor_warns_once(monkeypatch, caplog):
+    monkeypatch.setattr(tagging, "_DIALOGS_PER_STEP", 2)
+    dialogs = 5 * [Conversation([Turn("A", "有发烧吗"), Turn("B", "没有")])]
+    assert len(list(tagged_dialogs(ClinerDialogTagger.load("zh-symptoms"), dialogs))) == 5
+    assert [message[-3:] for message in caplog.messages if "doctor" in message] == [": 5"]

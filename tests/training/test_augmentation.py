@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,3 +47,17 @@ def test_an_item_is_swapped_all_through_a_dialog():
     assert ("¿fiebre?", "Sí, fiebre") in copies
     assert not {("¿tos?", "Sí, fiebre"), ("¿fiebre?", "Sí, tos")} & set(copies)
     assert not any(copy.record for copy in varied_dialogs([cough, fever], 5))
+
+
+def test_a_copy_claims_only_the_types_that_all_its_sources_were_annotated_for():
+    partly = replace(marked("con [Disease asma]"), annotated_types=("Disease",))
+    copies = with_swapped_mentions([partly, marked("sin [Disease gota]")], 20, share=1)
+    assert {copy.text: copy.annotated_types for copy in copies} == {
+        **dict.fromkeys(("con asma", "con gota", "sin asma"), ("Disease",)),
+        "sin gota": None,
+    }
+
+
+def test_a_token_that_a_mention_cuts_is_kept_in_two():
+    document = Document("DM2 hoy", [Entity(0, 2, "DM", "Disease")], tokens=[(0, 3), (4, 7)])
+    assert next(with_swapped_mentions([document], share=1)).tokens == [(0, 2), (2, 3), (4, 7)]

@@ -65,15 +65,17 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def tag(self, dialogs: Dialog | Conversation | Iterable[DialogLike]) -> list[Conversation]:
         """Return a new, tagged conversation for each dialog, in order."""
         given = [dialogs] if isinstance(dialogs, Dialog | Conversation) else dialogs
+        return list(noting_missing_doctors(self.tag_quietly(given)))
+
+    def tag_quietly(self, dialogs: Iterable[DialogLike]) -> list[Conversation]:
+        """For one step of a stream, which warns once, at its end."""
         tagged: list[Conversation] = []
-        for chunk in chunked(enumerate(given), _DIALOGS_AT_ONCE):
+        for chunk in chunked(enumerate(dialogs), _DIALOGS_AT_ONCE):
             with collector_paused(), self._predicting():
                 blanks = [self._blank(as_conversation(dialog, name=index)) for index, dialog in chunk]
                 for conversation, tokens, found in self._find(blanks):
                     self._write(found, tokens, conversation)
             tagged += blanks
-        if unled := sum(len(item.turns) > 1 and all(turn.role != "doctor" for turn in item.turns) for item in tagged):
-            log.warning("dialogs in which no speaker's name is a known word for a doctor: %d", unled)
         return tagged
 
     def predict(
@@ -200,3 +202,12 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> "ClinerDialogTagger":
         config = DialogConfig(**cls._stored_config(state))
         return super()._init_model_with_state_dict(state, items=state["items"], config=config)
+
+
+def noting_missing_doctors(conversations: Iterable[Conversation]) -> Iterator[Conversation]:
+    unled = 0
+    for conversation in conversations:
+        unled += len(conversation.turns) > 1 and all(turn.role != "doctor" for turn in conversation.turns)
+        yield conversation
+    if unled:
+        log.warning("dialogs in which no speaker's name is a known word for a doctor: %d", unled)
