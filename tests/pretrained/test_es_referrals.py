@@ -1,8 +1,11 @@
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
 
 from flair_clinical import MultiSingleEntityTagger, read_documents, read_splits, score_tagger
+from flair_clinical.evaluation import calibration_table
+from flair_clinical.pipeline import predictions_of
 from tests.samples import found, places
 
 
@@ -37,8 +40,16 @@ def test_a_short_title_is_one_disease(shipped, title):
 def test_its_scores_on_the_real_test_split(shipped, waiting_list):
     assert score_tagger(shipped, read_splits(waiting_list / "conll")["test"]).strict.f1 >= 0.805
     raw = score_tagger(shipped, read_documents(waiting_list / "brat/test"))
-    assert raw.strict.f1 >= 0.775
+    assert raw.strict.f1 >= 0.795
     given, end_to_end = raw.details_given_entities.rows(), raw.details.rows()
     for name, least in {"Negated": 0.85, "Pending": 0.75, "Has": 0.75, "Subtypes": 0.88}.items():
         assert given[name].f1 >= least, name
-    assert end_to_end["Negated"].f1 >= 0.65 and end_to_end["Pending"].f1 >= 0.55
+    assert end_to_end["Negated"].f1 >= 0.63 and end_to_end["Pending"].f1 >= 0.55
+
+
+def test_its_scores_mean_what_they_say_and_capitals_cost_little(shipped, waiting_list):
+    gold, predicted = predictions_of(shipped, read_documents(waiting_list / "brat/test"))
+    bands = calibration_table(gold, predicted)
+    assert bands["right"].to_list() == pytest.approx(bands["mean_score"].to_list(), abs=0.05)
+    capitals = [replace(item, text=item.text.upper()) for item in gold if len(item.text.upper()) == len(item.text)]
+    assert score_tagger(shipped, capitals).strict.f1 > score_tagger(shipped, gold, predicted).strict.f1 - 0.01

@@ -1,10 +1,12 @@
 import sys
+from dataclasses import replace
 
 import pytest
 from flair.data import Sentence
 from flair.embeddings import FlairEmbeddings
 
 from flair_clinical import Document, InputError, NestedTagger, write_documents
+from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
 from flair_clinical.formats import ConllLayout, ConllOptions
 from tests.samples import detailed_referrals, marked, referrals, tiny_transformer
 
@@ -64,3 +66,35 @@ def test_transformer_teachers_are_distilled_into_a_student_without_one(script, b
     teacher, student = (NestedTagger.load(tmp_path / name) for name in ("out/teacher-1-bert-1", "out"))
     assert teacher.branches[0].embeddings.contextual_parts and not student.branches[0].embeddings.contextual_parts
     assert student.model_card["training_parameters"]["data_points"] > 82
+
+
+def test_the_shipped_models_recipe_runs_and_adds_no_held_out_text(script, tmp_path, monkeypatch, capsys):
+    pytest.importorskip("es_core_news_md")
+    rare = marked("[Sign_or_Symptom tos] [Medication aspirina] [Diagnostic_Procedure eco]", "train/0")
+    held_out = [*referrals(2, "dev"), *referrals(2, "test")]
+    documents = [rare, *detailed_referrals(20, "train")]
+    folded = [document.fold_types(WAITING_LIST_PARENT_TYPES) for document in documents]
+    write_documents([*documents, *held_out], tmp_path / "waiting-list/brat")
+    write_documents([*folded, *held_out], tmp_path / "waiting-list/conll", ConllOptions(ConllLayout.FILES))
+    write_documents(folded[:3], tmp_path / "waiting-list/extra", ConllOptions(ConllLayout.FILES))
+    (tmp_path / "waiting-list/short-diagnoses.csv").write_text("diagnostic\nasma leve\n")
+    (tmp_path / "cie-10.csv").write_text("code,description\nJ45,Asma\nJ450,Asma alérgica\n", "utf-8")
+    (tmp_path / "spanish-clinical-text").mkdir()
+    prose = [f"{document.text} hoy" for document in referrals(300, "text")]
+    lines = [*prose, *(document.text.upper() for document in held_out)]
+    (tmp_path / "spanish-clinical-text/a.txt").write_text("\n".join(lines), "utf-8")
+
+    recipe = script("recipes/referrals/train_es_referrals.py")
+    assert recipe["Material"](tmp_path, tmp_path).prose() == prose
+    monkeypatch.setattr(sys.modules["material"], "STATEMENTS", 20)
+    for name, member in list(recipe["MEMBERS"].items()):
+        if name == "swapped":
+            monkeypatch.setitem(recipe["MEMBERS"], name, member._replace(epochs=1))
+        else:
+            monkeypatch.delitem(recipe["MEMBERS"], name)
+    recipe["main"](tmp_path, tmp_path / "out", epochs=1, copies=1)
+    made, shipped = NestedTagger.load(tmp_path / "out"), NestedTagger.load("es-referrals")
+    assert replace(made.config, scheme=shipped.config.scheme) == shipped.config
+    models = [str(tmp_path / name) for name in ("out/ensemble/swapped", "out")]
+    script("recipes/referrals/score.py")["main"](tmp_path, models, forms=False)
+    assert capsys.readouterr().out.count(" F1 ") == 3
