@@ -39,4 +39,4 @@ def test_text_in_another_language_gets_a_hint(run):
 
 def test_its_scores_on_the_real_test_split(shipped, dialog_data):
     scores = score_dialog_tagger(shipped, read_dialogs(dialog_data / "cmdd/dev"))
-    assert scores.mentions.f1 >= 0.76 and scores.record.f1 >= 0.78
+    assert scores.mentions.f1 >= 0.775 and scores.record.f1 >= 0.78
