@@ -1,7 +1,6 @@
 """A model on all cores. Threads would not do: about half of tagging is Python."""
 
 import gc
-import os
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +18,7 @@ _CHARACTERS_WORTH_WORKERS = 500_000
 _MOST_WORKERS_UNASKED = 8
 # One to work on, and one to follow it while this process is busy with its own.
 _TASKS_PER_WORKER = 2
+_RECORDS_TO_WARM_UP = 50
 _worker_model: Any
 _W = TypeVar("_W", bound="Workers")
 
@@ -66,27 +66,38 @@ class Workers:
     def _begin(self, task: Task, running: int) -> Future[list[Any]]:
         self._characters += task.characters
         if not self._pool and self._others and self._characters >= _CHARACTERS_WORTH_WORKERS:
-            self._start()
+            self._start(task.records[:_RECORDS_TO_WARM_UP])
         if task.records and self._ready.done() and running < _TASKS_PER_WORKER * self._others:
             return self._pool.submit(_in_worker, self._work, task.records)
         result: Future[list[Any]] = Future()
         result.set_result(self._work(self._model, task.records))
         return result
 
-    def _start(self) -> None:
-        # As bytes, or else this process would wait while each worker imports Flair in the middle of reading them.
-        arguments = (pickle.dumps(self._model),)
-        # Loky would take the growth from the first, empty task to a real one for a leak, and restart the worker.
+    def _start(self, records: list[Any]) -> None:
+        # As bytes, `_adopt` too, or this process would wait while each worker imports Flair halfway through them.
+        arguments = (pickle.dumps(_Adoption(self._model)),)
+        # Loky would take the growth from the first, small task to a real one for a leak, and restart the worker.
         environment = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-        self._pool = ProcessPoolExecutor(self._others, initializer=_adopt, initargs=arguments, env=environment)
-        self._ready = self._pool.submit(os.getpid)
+        self._pool = ProcessPoolExecutor(self._others, initializer=pickle.loads, initargs=arguments, env=environment)
+        # A first task imports spaCy and compiles kernels, and all results after a real one would wait for that.
+        for _ in range(self._others):
+            self._ready = self._pool.submit(_in_worker, self._work, records)
         self._threads = torch.get_num_threads()
         torch.set_num_threads(1)
 
 
-def _adopt(pickled: bytes) -> None:
+class _Adoption(NamedTuple):
+    """To unpickle this gives the process its model."""
+
+    model: Any
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _adopt, (self.model,)
+
+
+def _adopt(model: Any) -> None:
     global _worker_model
-    _worker_model = pickle.loads(pickled)
+    _worker_model = model
     gc.freeze()
 
 

@@ -61,8 +61,8 @@ def ready_workers(monkeypatch):
     """Workers that have started before the first task, and the number of tasks that were sent to them."""
     sent = []
 
-    def start(self, start=workers.Workers._start):
-        start(self)
+    def start(self, records, start=workers.Workers._start):
+        start(self, records)
         self._ready.result()
         monkeypatch.setattr(
             self._pool, "submit", lambda *task, submit=self._pool.submit: sent.append(1) or submit(*task)
