@@ -160,24 +160,27 @@ def command_rows(data: Path, output: Path) -> Iterator[Row]:
 
 def growth_rows(data: Path) -> Iterator[Row]:
     for shape in ("more texts", "a longer text", "more dialogs", "a longer dialog"):
-        small, large = (apart(1, growth_seconds, data, shape, factor) for factor in (1, 10))
-        yield f"ten times the input, {shape}", f"{large / small:.1f} times the time"
+        small, large = (apart(1, seconds_per_character, data, shape, factor) for factor in (1, 10))
+        yield f"ten times the input, {shape}", f"{10 * large / small:.1f} times the time"
 
 
-def growth_seconds(data: Path, shape: str, factor: int) -> float:
+def seconds_per_character(data: Path, shape: str, factor: int) -> float:
+    """Ten times the dialogs have eleven times the characters."""
     tagger: Any
     if "text" in shape:
         tagger, texts = fc.NestedTagger.load("es-referrals"), distinct_texts(data)
         inputs, others = texts[: 400 * factor], texts[-100:]
         joined: Any = " ".join(" ".join(inputs).split())
+        size = len(joined)
     else:
         tagger = fc.ClinerDialogTagger.load("zh-symptoms")
         dialogs = [item.turns for item in fc.read_dialogs(data / "dialogs/cmdd")]
         inputs, others = dialogs[: 20 * factor], dialogs[-20:]
         joined = [turn for turns in inputs for turn in turns]
+        size = sum(len(turn.text) for turn in joined)
     # Other texts of a usual batch, so that neither size pays for the first kernels.
     tagger.tag(others)
-    return median(seconds(partial(tagger.tag, [joined] if "longer" in shape else inputs)) for _ in range(3))
+    return median(seconds(partial(tagger.tag, [joined] if "longer" in shape else inputs)) for _ in range(3)) / size
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from flair.data import Sentence
 from titles import heading
 
 import flair_clinical as fc
+from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
 from flair_clinical.evaluation import calibration_table
 from flair_clinical.pipeline import predictions_of
 
@@ -25,7 +26,8 @@ def main(
     members = list(map(fc.NestedTagger.load, model or ["es-referrals"]))
     tagger = fc.Ensemble(members, threshold=0.5) if members[1:] else members[0]
     conll = fc.read_splits(data / "waiting-list/conll")
-    raw = fc.read_documents(data / "waiting-list/brat" / split)
+    # A model of the CoNLL files has never seen the fine types, and so does not know how to fold them.
+    raw = [item.fold_types(WAITING_LIST_PARENT_TYPES) for item in fc.read_documents(data / "waiting-list/brat" / split)]
     seen = {document.text for document in conll["train"]}
     views = {
         "CoNLL": conll[split],

@@ -29,6 +29,7 @@ MEMBERS = {
     "swapped": Member(seed=3, epochs=3, copies=3),
     "regularised": Member(seed=5, epochs=9, copies=1, config=fc.TaggerConfig(dropout=0.45, word_dropout=0.15)),
     "minilm": Member(seed=4, epochs=10, transformer="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+    "xlm-r": Member(seed=6, epochs=10, transformer="FacebookAI/xlm-roberta-base"),
 }
 
 

@@ -1,4 +1,4 @@
-"""Train `es-referrals`: the ensemble's members go on to learn all our labels, and then teach one fast student.
+"""Train `es-referrals`: four of the ensemble's members go on to learn all our labels, and then teach one fast student.
 
 Run the same command again to resume.
 """
@@ -19,11 +19,13 @@ from flair_clinical.training.augmentation import with_swapped_mentions
 # Chosen on dev. The first makes scores as often right as they say. F1 is level from the second up to 0.5, while
 # ever more findings are lost, and their negations with them.
 TEMPERATURE, THRESHOLD = 1.5, 0.35
+# On a CPU, it would take longer to read the student's texts than the student takes to learn them.
+SLOW_MEMBER = "xlm-r"
 
 
 def main(data: Path, output: Path, epochs: int = 12, copies: int = 4) -> None:
     material = Material(data, output)
-    teachers = [teacher(name, material) for name in MEMBERS]
+    teachers = [teacher(name, material) for name in MEMBERS if name != SLOW_MEMBER]
     corpus = corpus_of(material.train + material.extra + material.raw + material.made_up(), material)
     embeddings = material.word_vectors(96, 80)
     flair.set_seed(SEED)
