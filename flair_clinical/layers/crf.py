@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from .path_sums import IMPOSSIBLE, LEAST_SCORE, PathSums, best_tags, expected_moves
+from .precision import in_float32
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
 # An entity and its probability, which is 1 unless it is a teacher's guess.
@@ -48,7 +49,7 @@ class CrfBank(nn.Module):
 
         Uncertain entities, which may overlap, need BIOES tags.
         """
-        with _in_float32(emissions):
+        with in_float32(emissions):
             scores, transitions = self._scores(emissions, lengths), self._transitions()
             sums = PathSums.of(scores, transitions)
             gold = self.shares_of(entities, len(scores), len(lengths)).to(scores.device)
@@ -66,7 +67,7 @@ class CrfBank(nn.Module):
 
         They are those of the best sequences; or all that reach a `threshold`, and then, below a half, they may overlap.
         """
-        with _in_float32(emissions):
+        with in_float32(emissions):
             scores, transitions = self._scores(emissions, lengths), self._transitions()
             sums = PathSums.of(scores, transitions)
             entities = self._candidates(sums, threshold) if threshold else self._best(scores, transitions)
@@ -145,7 +146,3 @@ class CrfBank(nn.Module):
         padding = scores.new_full((self.tags, 1), IMPOSSIBLE)
         padding[OUTSIDE] = 0
         return torch.where(is_token[:, None, None], scores, padding)
-
-
-def _in_float32(tensor: Tensor) -> torch.autocast:
-    return torch.autocast(tensor.device.type, enabled=False)

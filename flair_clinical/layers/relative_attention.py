@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from .precision import in_float32
+
 # Biases must reach several units to single out a turn, in the steps that other weights need to reach a fraction.
 _BIAS_SCALE = 5.0
 _HEADS = 4
@@ -32,7 +34,7 @@ class RelativeAttention(nn.Module):
         `blocks` take the queries in turn. Each is the row of its first key, and its relation numbers (queries, keys).
         """
         # Each block has a shape of its own, for which oneDNN would compile bfloat16 kernels.
-        with torch.autocast(queries.device.type, enabled=False):
+        with in_float32(queries):
             return self._attend(queries.float(), keys.float(), blocks)
 
     def _attend(

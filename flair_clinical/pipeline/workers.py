@@ -42,7 +42,7 @@ class Workers:
         self._others = (count or usual) - 1 if torch.device(flair.device).type == "cpu" else 0
         self._characters = 0
         self._pool: Any = None
-        self._ready: Future[int] = Future()
+        self._ready: Future[list[Any]] = Future()
 
     def __enter__(self: _W) -> _W:
         return self

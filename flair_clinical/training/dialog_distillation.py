@@ -18,7 +18,7 @@ from ..models import ClinerDialogTagger
 from ..models.cliner.tagger import DialogLike
 from ..tokenization import Mention
 from .augmentation import varied_dialogs
-from .distillation import GOLD_SHARE
+from .distillation import GOLD_SHARE, required_dev
 from .history import History
 from .run import train
 from .settings import TrainingSettings
@@ -40,8 +40,7 @@ def distill_dialogs(
         raise InputError("expected a list of teachers and a student, all dialog taggers with the 'mentions' head")
     if missing := {item for teacher in teachers for item in student.items if item not in teacher.items}:
         raise InputError(f"a teacher lacks the student's items {', '.join(sorted(missing))}")
-    if not corpus.dev:
-        raise InputError(f"{corpus.name}: distillation needs a dev split")
+    dev = required_dev(corpus)
     settings, labelled = settings or TrainingSettings(), corpus.conversations["train"]
     given = (as_conversation(dialog, name=index) for index, dialog in enumerate(unlabelled))
     added = _new_dialogs(chain(given, varied_dialogs(labelled, copies, settings.seed)), corpus)
@@ -56,7 +55,7 @@ def distill_dialogs(
             for (dialog, gold_share), own, guesses in zip(chunk, tokens, votes, strict=True):
                 shares = [gold_share, *[(1 - gold_share) / len(teachers)] * len(teachers)]
                 dialog.guesses = _mixed([own.mentions, *guesses], shares)
-    splits = {"train": [dialog for dialog, _ in lessons], "dev": list(map(Dialog, corpus.conversations["dev"]))}
+    splits = {"train": [dialog for dialog, _ in lessons], "dev": dev}
     return train(student, SplitCorpus(splits, corpus.name), folder, settings)
 
 

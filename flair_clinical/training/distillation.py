@@ -57,11 +57,9 @@ def distill(
     if isinstance(unlabelled, str):
         raise TypeError("expected a list of unlabelled texts, got one string")
     settings = settings or TrainingSettings()
-    splits: list[Any] = [corpus.train, corpus.dev, corpus.test]
-    labelled, dev, test = (list(split or []) for split in splits)
-    if not dev:
-        # Text that the teacher has read cannot stand in for it.
-        raise InputError(f"{corpus.name}: distillation needs a dev split")
+    dev = required_dev(corpus)
+    splits: list[Any] = [corpus.train, corpus.test]
+    labelled, test = (list(split or []) for split in splits)
     texts = chain(unlabelled, varied_texts(corpus.documents.get("train", []), copies, settings.seed))
     lessons = [
         *(_lesson(sentence, student) for sentence in labelled),
@@ -73,6 +71,14 @@ def distill(
             guesses = ensemble.guesses([lesson.reading for lesson in chunk])
             taught += [_taught(lesson, own, student.label_type) for lesson, own in zip(chunk, guesses, strict=True)]
     return train(student, SplitCorpus({"train": taught, "dev": dev}, corpus.name), folder, settings)
+
+
+def required_dev(corpus: SplitCorpus[Any]) -> list[Any]:
+    """Text that the teacher has read cannot stand in for a dev split."""
+    dev: Any = corpus.dev
+    if not dev:
+        raise InputError(f"{corpus.name}: distillation needs a dev split")
+    return list(dev)
 
 
 def _lesson(sentence: Sentence, student: NestedTagger) -> _Lesson:

@@ -47,6 +47,7 @@ class Material:
     def raw_dev(self) -> list[fc.Document]:
         return fc.read_documents(self.data / "waiting-list/brat/dev")
 
+    @cached_property
     def made_up(self) -> list[fc.Document]:
         """Most real rows are a bare diagnosis, and the corpus has none: so headings and mentions stand alone too."""
         headings = {title.text: title for title in map(heading, self.raw) if title}

@@ -26,7 +26,7 @@ SLOW_MEMBER = "xlm-r"
 def main(data: Path, output: Path, epochs: int = 12, copies: int = 4) -> None:
     material = Material(data, output)
     teachers = [teacher(name, material) for name in MEMBERS if name != SLOW_MEMBER]
-    corpus = corpus_of(material.train + material.extra + material.raw + material.made_up(), material)
+    corpus = corpus_of(material.train + material.extra + material.raw + material.made_up, material)
     embeddings = material.word_vectors(96, 80)
     flair.set_seed(SEED)
     embeddings += [fc.HashedSubwordEmbeddings(64), fc.WordShapeEmbeddings()]
@@ -51,7 +51,7 @@ def teacher(name: str, material: Material) -> fc.NestedTagger:
         tagger = trained_member(name, material)
         tagger.config = replace(tagger.config, parent_types=WAITING_LIST_PARENT_TYPES)
         swapped = with_swapped_mentions(material.train + material.extra, seed=seed)
-        corpus = corpus_of([*material.extra, *material.raw, *material.made_up(), *swapped], material)
+        corpus = corpus_of([*material.extra, *material.raw, *material.made_up, *swapped], material)
         fc.train(tagger, corpus, folder, fc.TrainingSettings(learning_rate=3e-3, max_epochs=4, seed=seed))
     return fc.NestedTagger.load(folder)
 
