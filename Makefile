@@ -1,21 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint gensim
 
 demo: .venv/installed
 	$(BIN)/flair-clinical tag recipes/samples/referrals.jsonl
 
-test: .venv/installed
+test: .venv/installed-dev
 	$(BIN)/python -m pytest
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-.venv/installed: setup.cfg constraints.txt
+# PyPI has no gensim for Python 3.14, so conda-forge's build goes on the path, after the environment's own packages.
+gensim: .venv/installed
+	@$(BIN)/python -c 'import sys; sys.version_info < (3, 15) or sys.exit("gensim needs Python 3.14: delete .venv, and run make gensim PYTHON=python3.14")'
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/conda" --channel conda-forge python=3.14 gensim
+	echo "$(CURDIR)/.venv/conda/lib/python3.14/site-packages" >.venv/lib/python3.14/site-packages/gensim.pth
+
+.venv/installed: setup.cfg
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --editable '.[dev]'
 	touch $@

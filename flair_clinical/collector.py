@@ -1,5 +1,6 @@
 """Keep Python's garbage collector from searching all of Flair's and PyTorch's objects, again and again."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,3 +26,5 @@ def lasting_objects() -> Iterator[None]:
     with collector_paused():
         yield
         gc.freeze()
+    # Extension modules that find their types still alive at the exit print pages about leaks.
+    atexit.register(gc.unfreeze)

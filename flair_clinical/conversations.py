@@ -83,7 +83,7 @@ class Conversation:
             record.append(RecordEntry(item, state, tuple(sorted(turns))))
         return record
 
-    def blank(self) -> "Conversation":
+    def blank(self) -> Conversation:
         """A copy with nothing but its id, its turns' texts, and where its windows lie."""
         windows = None if self.windows is None else [WindowLabels(turns, ()) for turns, _ in self.windows]
         return Conversation([Turn(turn.speaker, turn.text) for turn in self.turns], self.id, windows)

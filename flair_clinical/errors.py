@@ -4,10 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 log = logging.getLogger("flair_clinical")
-_Record = TypeVar("_Record")
 
 
 class InputError(ValueError):
@@ -22,18 +20,20 @@ class Losses(Counter[str]):
         if count:
             super().__setitem__(kind, count)
 
-    def report(self, subject: object) -> "Losses":
+    def report(self, subject: object) -> Losses:
         for kind, count in self.most_common():
             log.warning("%s: %s: %d", subject, kind, count)
         return self
 
 
 @contextmanager
-def until_failure(records: Iterable[_Record], kind: type[BaseException] = InputError) -> Iterator[Iterator[_Record]]:
+def until_failure[Record](
+    records: Iterable[Record], kind: type[BaseException] = InputError
+) -> Iterator[Iterator[Record]]:
     """A failure of `records` looks like their end, so the block finishes those before it. Then it is raised."""
     failures: list[BaseException] = []
 
-    def guarded() -> Iterator[_Record]:
+    def guarded() -> Iterator[Record]:
         try:
             yield from records
         except GeneratorExit:

@@ -29,7 +29,7 @@ class Entity:
     id: str | None = None
     state: str | None = None
 
-    def shifted(self, distance: int) -> "Entity":
+    def shifted(self, distance: int) -> Entity:
         fragments = tuple((start + distance, end + distance) for start, end in self.fragments)
         return replace(self, start=self.start + distance, end=self.end + distance, fragments=fragments)
 
@@ -70,7 +70,7 @@ class Document:
     entities_only: bool = False
     annotated_types: tuple[str, ...] | None = None
 
-    def fold_types(self, parents: Mapping[str, str]) -> "Document":
+    def fold_types(self, parents: Mapping[str, str]) -> Document:
         """Return a copy in which each fine type in `parents` has become the `subtype` of its parent."""
         entities = [
             replace(entity, type=parents[entity.type], subtype=entity.type) if entity.type in parents else entity

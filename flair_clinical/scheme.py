@@ -60,7 +60,7 @@ class Scheme:
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
-    def __or__(self, other: "Scheme") -> "Scheme":
+    def __or__(self, other: Scheme) -> Scheme:
         subtypes, attributes = (
             _in_order({name: {*first.get(name, ()), *second.get(name, ())} for name in {*first, *second}})
             for first, second in ((self.subtypes, other.subtypes), (self.attributes, other.attributes))
@@ -69,7 +69,7 @@ class Scheme:
         return Scheme(subtypes, attributes, tuple(sorted({*self.relations, *other.relations})), rules)
 
     @classmethod
-    def of(cls, documents: Iterable[Document], rules: Sequence[Rule] = ()) -> "Scheme":
+    def of(cls, documents: Iterable[Document], rules: Sequence[Rule] = ()) -> Scheme:
         """What the documents use. An attribute that has a rule is left to it."""
         subtypes, attributes, relations = defaultdict(set), defaultdict(set), set()
         ruled = {rule.attribute for rule in rules}
@@ -86,7 +86,7 @@ class Scheme:
         return asdict(self)
 
     @classmethod
-    def from_params(cls, params: dict[str, Any]) -> "Scheme":
+    def from_params(cls, params: dict[str, Any]) -> Scheme:
         return cls(**{**params, "rules": tuple(Rule(**rule) for rule in params["rules"])})
 
 

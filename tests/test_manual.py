@@ -56,7 +56,14 @@ def calls_of(program):
         if re.fullmatch(program, word)
     }
     assert calls
-    return [pytest.param(call, id=f"{page.relative_to(ROOT)}: {' '.join(call)}") for call, page in calls.items()]
+    return [
+        pytest.param(call, id=f"{page.relative_to(ROOT)}: {' '.join(call)}", marks=marks_of(call))
+        for call, page in calls.items()
+    ]
+
+
+def marks_of(code):
+    return [pytest.mark.gensim] * any("--vectors" in part or ".vec" in part for part in code)
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +104,11 @@ def as_a_reader(readers_files, model_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(TrainingSettings, "completed", lambda *given: replace(completed(*given), max_epochs=2))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=marks_of(blocks(page, "python"))) for page in PAGES],
+    ids=lambda page: str(page.relative_to(ROOT)),
+)
 def test_links_lead_somewhere_and_python_examples_run(page, as_a_reader):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from annotationlib import Format
 from operator import attrgetter
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def signature(name):
     if isinstance(value, property) or (isinstance(value, type) and issubclass(value, Exception)):
         return name
     shown = []
-    for parameter in inspect.signature(value).parameters.values():
+    for parameter in inspect.signature(value, annotation_format=Format.STRING).parameters.values():
         if parameter.kind is parameter.KEYWORD_ONLY and "*" not in shown:
             shown.append("*")
         default = "..." if repr(parameter.default).startswith("<") else repr(parameter.default).replace("'", '"')

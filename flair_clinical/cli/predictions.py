@@ -18,7 +18,7 @@ class Source(NamedTuple):
     file: Path | None = None
 
     @classmethod
-    def of(cls, model: str | None, file: Path | None, options: str) -> "Source | None":
+    def of(cls, model: str | None, file: Path | None, options: str) -> Source | None:
         if model and file:
             raise InputError(f"give either {options}")
         return cls(model or "", file) if model or file else None
@@ -26,7 +26,7 @@ class Source(NamedTuple):
 
 class Predictions(NamedTuple):
     documents: list[Document]
-    tagger: "NestedTagger | None"
+    tagger: NestedTagger | None
 
 
 def predict(

@@ -34,14 +34,14 @@ def import_flair() -> None:
             import flair  # noqa: F401
 
 
-def load_tagger(name: str) -> "NestedTagger":
+def load_tagger(name: str) -> NestedTagger:
     import_flair()
     from ..models import NestedTagger
 
     return NestedTagger.load(name)
 
 
-def load_dialog_tagger(name: str) -> "ClinerDialogTagger":
+def load_dialog_tagger(name: str) -> ClinerDialogTagger:
     import_flair()
     from ..models import ClinerDialogTagger
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .figure import Plot
 
 
-def plot_errors(analysis: ErrorAnalysis) -> "Plot":
+def plot_errors(analysis: ErrorAnalysis) -> Plot:
     """Fig. 9: the errors of each kind, and the types that they fall on."""
     from matplotlib import colormaps
 
@@ -34,18 +34,18 @@ def plot_errors(analysis: ErrorAnalysis) -> "Plot":
     return figure
 
 
-def plot_confusion(analysis: ErrorAnalysis) -> "Plot":
+def plot_confusion(analysis: ErrorAnalysis) -> Plot:
     """Fig. 10. Only wrong labels are shaded: the diagonal and `(none)` would outshine them."""
     return _heatmap(analysis.confusion(), "gold", "predicted", only_wrong_labels=True)
 
 
-def plot_nesting(statistics: CorpusStatistics, group: str = ALL) -> "Plot":
+def plot_nesting(statistics: CorpusStatistics, group: str = ALL) -> Plot:
     """Fig. 8: how often the row's type lies in the column's."""
     _check(statistics, group)
     return _heatmap(statistics.nesting_matrix(group), "inner", "outer")
 
 
-def plot_distributions(statistics: CorpusStatistics, group: str = ALL) -> "Plot":
+def plot_distributions(statistics: CorpusStatistics, group: str = ALL) -> Plot:
     """Fig. 7: for each type, tokens in an entity and entities in a document. Triangles are means."""
     _check(statistics, group)
     figure = _figure(9, 0.4 * len(statistics.types) + 1.2)
@@ -71,7 +71,7 @@ def _check(statistics: CorpusStatistics, group: str) -> None:
     statistics.check_group(group)
 
 
-def _heatmap(table: "DataFrame", rows: str, columns: str, only_wrong_labels: bool = False) -> "Plot":
+def _heatmap(table: DataFrame, rows: str, columns: str, only_wrong_labels: bool = False) -> Plot:
     names, counts = _literal(table.columns[1:]), table[:, 1:].to_numpy()
     shades: Any = counts.copy()
     if only_wrong_labels:
@@ -89,7 +89,7 @@ def _heatmap(table: "DataFrame", rows: str, columns: str, only_wrong_labels: boo
     return figure
 
 
-def _figure(width: float, height: float) -> "Plot":
+def _figure(width: float, height: float) -> Plot:
     from .figure import Plot
 
     return Plot(figsize=(width, height), layout="constrained")

@@ -66,7 +66,7 @@ def table_text(
         f"{'>' if rows and isinstance(rows[0][index], int | float) else '<'}{max(map(len, column))}"
         for index, column in enumerate(zip(*cells, strict=True))
     ]
-    lines = ["  " + "  ".join(map(format, row, formats)).rstrip() for row in cells]
+    lines = ["  " + "  ".join(map(format, row, formats, strict=False)).rstrip() for row in cells]
     return _CONTROL.sub("\ufffd", "\n".join([title, *lines]))
 
 

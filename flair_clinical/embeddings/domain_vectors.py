@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..tokenization import Tokenizer, fold, frequent_words
+from .gensim_extra import gensim_models
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -20,13 +21,12 @@ def train_word_vectors(
     min_documents: int = 5,
     tokenizer: Tokenizer | None = None,
     seed: int = 1,
-) -> "KeyedVectors":
+) -> KeyedVectors:
     """Skip-gram vectors with subwords, for the folded words of at least `min_documents` different texts.
 
     It runs on one thread, because with more the seed would not repeat.
     """
-    from gensim.models import FastText, KeyedVectors
-
+    models = gensim_models("training word vectors")
     tokenizer = tokenizer or Tokenizer()
     documents = list(dict.fromkeys(tuple(fold(text[start:end]) for start, end in tokenizer(text)) for text in texts))
     frequent = frequent_words(documents, min_documents)
@@ -37,7 +37,7 @@ def train_word_vectors(
         for words in documents
         for start in range(0, len(words), _LONGEST_SENTENCE)
     ]
-    model = FastText(
+    model = models.FastText(
         sentences,
         vector_size=size,
         sg=1,
@@ -51,6 +51,6 @@ def train_word_vectors(
     )
     # A lone accent folds to a space, which a `.vec` file cannot hold.
     words = [word for word in model.wv.index_to_key if word in frequent and word.split() == [word]]
-    vectors = KeyedVectors(size)
+    vectors = models.KeyedVectors(size)
     vectors.add_vectors(words, model.wv[words])
     return vectors

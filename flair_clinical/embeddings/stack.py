@@ -54,7 +54,7 @@ class EmbeddingStack(nn.Module):
         # Flair's transformer embeddings can be neither pickled nor deep-copied, but they can be rebuilt.
         return _rebuilt, (list(map(embedding_params, self.parts)), self.state_dict(), self._key, self.training)
 
-    def train(self, mode: bool = True) -> "EmbeddingStack":
+    def train(self, mode: bool = True) -> EmbeddingStack:
         super().train(mode)
         for part in self.parts:
             part.train(mode and not part.static_embeddings)

@@ -21,7 +21,7 @@ class Passage(NamedTuple):
     sentence: Callable[[], Sentence]
 
     @classmethod
-    def of(cls, sentence: Sentence, words: Sequence[str]) -> "Passage":
+    def of(cls, sentence: Sentence, words: Sequence[str]) -> Passage:
         return cls(words, lambda: sentence)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..tokenization import fold, load_spacy
+from .gensim_extra import gensim_models
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -30,7 +31,7 @@ class VectorTable:
     vectors: np.ndarray
 
     @classmethod
-    def read(cls, source: "str | Path | KeyedVectors | Language") -> "VectorTable":
+    def read(cls, source: str | Path | KeyedVectors | Language) -> VectorTable:
         """Read a `.vec`, `.txt`, `.bin` or `.kv` file, a spaCy pipeline by name or folder, or either one in memory."""
         if isinstance(source, str | Path):
             path = Path(source)
@@ -46,7 +47,7 @@ class VectorTable:
         return cls.from_words(((strings[key], row) for key, row in vectors.key2row.items()), vectors.data)
 
     @classmethod
-    def from_words(cls, words_and_rows: Iterable[tuple[str, int]], vectors: np.ndarray) -> "VectorTable":
+    def from_words(cls, words_and_rows: Iterable[tuple[str, int]], vectors: np.ndarray) -> VectorTable:
         """Of the spellings that fold to one word the first is kept, which in published files is the commonest."""
         pairs = np.array([(_key(fold(word)), row) for word, row in words_and_rows], dtype=np.int64).reshape(-1, 2)
         if not len(pairs):
@@ -61,7 +62,7 @@ class VectorTable:
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self.rows[places], -1)
 
-    def standardized(self, size: int | None = None) -> "VectorTable":
+    def standardized(self, size: int | None = None) -> VectorTable:
         """Centre the vectors, keep their `size` principal components, and scale each to suit an LSTM's input."""
         vectors = self.vectors - self.vectors.mean(0)
         if size is not None and size < vectors.shape[1]:
@@ -78,16 +79,15 @@ def _key(word: str) -> int:
 _known_key = lru_cache(maxsize=100_000)(_key)
 
 
-def _load_gensim(path: Path) -> "KeyedVectors":
-    from gensim.models import KeyedVectors
-
+def _load_gensim(path: Path) -> KeyedVectors:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
+    keyed_vectors = gensim_models(f"{path}: reading a file of word vectors").KeyedVectors
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     try:
         if suffix == ".kv":
-            return KeyedVectors.load(str(path))
-        return KeyedVectors.load_word2vec_format(str(path), binary=suffix == ".bin")
+            return keyed_vectors.load(str(path))
+        return keyed_vectors.load_word2vec_format(str(path), binary=suffix == ".bin")
     except (ValueError, EOFError, pickle.UnpicklingError) as error:
         raise InputError(
             f"{path}: not word vectors; expected word2vec's text format (.vec), its binary format (.bin) "

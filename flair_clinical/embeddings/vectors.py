@@ -27,7 +27,7 @@ class WordVectors(WordFormEmbeddings):
     """
 
     def __init__(
-        self, source: "str | Path | VectorTable | KeyedVectors | Language", trainable: bool | Iterable[str] = False
+        self, source: str | Path | VectorTable | KeyedVectors | Language, trainable: bool | Iterable[str] = False
     ) -> None:
         super().__init__()
         self.table = source if isinstance(source, VectorTable) else VectorTable.read(source)
@@ -55,7 +55,7 @@ class WordVectors(WordFormEmbeddings):
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     @classmethod
-    def from_params(cls, params: dict[str, Any]) -> "WordVectors":
+    def from_params(cls, params: dict[str, Any]) -> WordVectors:
         keys, rows, vectors, tuned = (params[name].cpu().numpy() for name in ("keys", "rows", "vectors", "tuned_rows"))
         embeddings = cls(VectorTable(keys, rows, vectors))
         embeddings.name = params["name"]

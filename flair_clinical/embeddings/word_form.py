@@ -32,7 +32,7 @@ class WordFormEmbeddings(TokenEmbeddings):
         return {**self.arguments(), "name": self.name}
 
     @classmethod
-    def from_params(cls, params: dict[str, Any]) -> "WordFormEmbeddings":
+    def from_params(cls, params: dict[str, Any]) -> WordFormEmbeddings:
         embeddings = cls(**{key: value for key, value in params.items() if key != "name"})
         embeddings.name = params["name"]
         return embeddings

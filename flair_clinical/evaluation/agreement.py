@@ -21,7 +21,7 @@ class Agreement(Tabular):
 
     pairs: dict[tuple[str, str], TaggerScores]
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         tables = {}
         for (first, second), scores in self.pairs.items():
             relaxed = {**scores.relaxed_by_type, ALL: scores.relaxed}

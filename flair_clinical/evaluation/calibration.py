@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _EDGES = (0.0, 0.5, 0.65, 0.85, 0.95, 1.0)
 
 
-def calibration_table(gold: Iterable[Document], predicted: Iterable[Document]) -> "DataFrame":
+def calibration_table(gold: Iterable[Document], predicted: Iterable[Document]) -> DataFrame:
     """For each band of scores, its entities, their mean score, and the share of them that are strictly right."""
     bands = defaultdict(list)
     for truth, guess in paired(gold, predicted):

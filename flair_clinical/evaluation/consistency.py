@@ -27,7 +27,7 @@ class _Occurrence(NamedTuple):
     types: frozenset[str]
 
 
-def inconsistent_labels(documents: Iterable[Document]) -> "DataFrame":
+def inconsistent_labels(documents: Iterable[Document]) -> DataFrame:
     """Each place where a string lacks its usual labels, the clearest exceptions first.
 
     Case, accents and spacing do not count. All the types on one span are one way to label it, and so is having none.
@@ -53,7 +53,7 @@ def inconsistent_labels(documents: Iterable[Document]) -> "DataFrame":
 
 def disputed_entities(
     gold: Iterable[Document], predicted: Iterable[Document], min_score: float = MIN_SCORE
-) -> "DataFrame":
+) -> DataFrame:
     """The errors where the model is sure of another type, another span or an entity that gold lacks, surest first."""
     guesses = list(predicted)
     scores = [entity.score for document in guesses for entity in document.entities]

@@ -31,7 +31,7 @@ class DetailScores(Tabular):
             **self.relations,
         }
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         return {"Details": counts_frame("detail", self.rows())}
 
     def to_dict(self) -> dict[str, Any]:

@@ -39,7 +39,7 @@ class DialogScores(Tabular):
         dialog_rows = {"dialog items": self.items, "dialog labels": self.labels, "dialog record": self.record}
         return {**mention_rows, **dialog_rows} if self.mentions.gold else dialog_rows
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         return {"Dialogs": counts_frame("score", self.rows())}
 
     def to_dict(self) -> dict[str, Any]:

@@ -56,23 +56,23 @@ class ErrorAnalysis(Tabular):
     def types(self) -> list[str]:
         return sorted({*self.correct, *(name for error in self.errors for name in error.cell)} - {NONE})
 
-    def by_kind(self) -> "DataFrame":
+    def by_kind(self) -> DataFrame:
         counts = Counter(error.kind for error in self.errors)
         rows = ((kind, counts[kind], counts[kind] / max(counts.total(), 1)) for kind in ERROR_KINDS)
         return frame(rows, kind=str, errors=int, share=float)
 
-    def by_type(self) -> "DataFrame":
+    def by_type(self) -> DataFrame:
         counts = Counter((name, error.kind) for error in self.errors for name in (error.entity.type, ALL))
         rows = ((name, *(counts[name, kind] for kind in ERROR_KINDS)) for name in (*self.types, ALL))
         return frame(rows, type=str, **dict.fromkeys(ERROR_KINDS, int))
 
-    def confusion(self) -> "DataFrame":
+    def confusion(self) -> DataFrame:
         """Gold types in rows. The diagonal has the entities with the right label, whether or not the span is exact."""
         counts = Counter(error.cell for error in self.errors)
         counts.update({(name, name): count for name, count in self.correct.items()})
         return matrix(counts, "gold / predicted", [*self.types, NONE])
 
-    def examples(self, kind: str | None = None, gold: str | None = None, predicted: str | None = None) -> "DataFrame":
+    def examples(self, kind: str | None = None, gold: str | None = None, predicted: str | None = None) -> DataFrame:
         """The errors of a kind, a gold type and a predicted type, as far as these are given."""
         for value, known in ((kind, ERROR_KINDS), (gold, [*self.types, NONE]), (predicted, [*self.types, NONE])):
             if value is not None and value not in known:
@@ -83,7 +83,7 @@ class ErrorAnalysis(Tabular):
             if kind in (None, error.kind) and gold in (None, error.cell[0]) and predicted in (None, error.cell[1])
         )
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         return {"Errors": self.by_kind(), "Errors by type": self.by_type(), "Confusion": self.confusion()}
 
     def to_dict(self) -> dict[str, Any]:
@@ -109,7 +109,7 @@ def analyze_errors(gold: Iterable[Document], predicted: Iterable[Document]) -> E
     return ErrorAnalysis(errors, correct)
 
 
-def errors_frame(errors: Iterable[Error]) -> "DataFrame":
+def errors_frame(errors: Iterable[Error]) -> DataFrame:
     rows = (
         (
             error.document,

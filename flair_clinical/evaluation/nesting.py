@@ -65,7 +65,7 @@ class NestingScores(Tabular):
     def rows(self) -> dict[str, Counts]:
         return dict(vars(self))
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         return {"Nesting": counts_frame("score", self.rows())}
 
     def to_dict(self) -> dict[str, Any]:

@@ -21,11 +21,11 @@ class Counts:
     gold: int = 0
 
     @classmethod
-    def of(cls, gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> "Counts":
+    def of(cls, gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> Counts:
         wanted, found = Counter(gold), Counter(predicted)
         return cls((wanted & found).total(), found.total(), wanted.total())
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold)
 
     @property
@@ -59,7 +59,7 @@ class EntityScores(Tabular):
     def relaxed(self) -> Counts:
         return sum(self.relaxed_by_type.values(), Counts())
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         return {
             "Strict": counts_frame("type", {**self.strict_by_type, ALL: self.strict}),
             "Relaxed": counts_frame("type", {**self.relaxed_by_type, ALL: self.relaxed}),
@@ -92,7 +92,7 @@ def score_entities(gold: Iterable[Document], predicted: Iterable[Document]) -> E
     return EntityScores(dict(sorted(strict.items())), dict(sorted(relaxed.items())))
 
 
-def counts_frame(subject: str, rows: Mapping[str, Counts]) -> "DataFrame":
+def counts_frame(subject: str, rows: Mapping[str, Counts]) -> DataFrame:
     cells = ((name, c.gold, c.predicted, c.correct, c.precision, c.recall, c.f1) for name, c in rows.items())
     return frame(cells, **{subject: str}, gold=int, predicted=int, correct=int, precision=float, recall=float, f1=float)
 

@@ -42,7 +42,7 @@ class Intervals(Tabular):
     scores: dict[str, Interval]
     confidence: float
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         return {f"F1 with {100 * self.confidence:g}% intervals": _frame(self.scores, Interval._fields)}
 
     def to_dict(self) -> dict[str, Any]:
@@ -58,7 +58,7 @@ class Comparison(Tabular):
     scores: dict[str, Difference]
     confidence: float
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         title = f"F1 compared, with {100 * self.confidence:g}% intervals of the difference"
         return {title: _frame(self.scores, Difference._fields)}
 
@@ -155,7 +155,7 @@ def _resampling(counts: list[Any], resamples: int, seed: int) -> dict[str, Any]:
     return {"n_resamples": resamples, "rng": seed, "batch": batch, "vectorized": True, "axis": -1}
 
 
-def _frame(scores: dict[str, Any], columns: Sequence[str]) -> "DataFrame":
+def _frame(scores: dict[str, Any], columns: Sequence[str]) -> DataFrame:
     return frame(((name, *row) for name, row in scores.items()), score=str, **dict.fromkeys(columns, float))
 
 

@@ -81,7 +81,7 @@ class CorpusStatistics(Tabular):
         if group not in self._groups:
             raise InputError(f"expected one of the groups {', '.join(self._groups)}, got {group!r}")
 
-    def texts(self) -> "DataFrame":
+    def texts(self) -> DataFrame:
         """Tables 2, 4 and 5. Means and standard deviations are per document."""
 
         def row(t: _Tally) -> tuple[Any, ...]:
@@ -91,7 +91,7 @@ class CorpusStatistics(Tabular):
         sizes = {"documents": int, "share": float, "tokens": int, "vocabulary": int, "lexical_diversity": float}
         return self._frame(lambda tally: [row(tally)], **sizes, mean_tokens=float, sd_tokens=float)
 
-    def entities(self) -> "DataFrame":
+    def entities(self) -> DataFrame:
         """The rest of Table 2. A token in two entities counts once in `annotated_tokens`, twice in `entity_tokens`."""
 
         def row(t: _Tally) -> tuple[Any, ...]:
@@ -104,7 +104,7 @@ class CorpusStatistics(Tabular):
             lambda tally: [row(tally)], **sizes, entity_tokens=int, nested=float, attributes=int, relations=int
         )
 
-    def by_type(self) -> "DataFrame":
+    def by_type(self) -> DataFrame:
         """Table 3. `nested` is the share that lies in another entity or holds one."""
 
         def rows(t: _Tally) -> Iterable[tuple[Any, ...]]:
@@ -115,20 +115,20 @@ class CorpusStatistics(Tabular):
         sizes = {"entities": int, "discontinuous": int, "nested": float}
         return self._frame(rows, type=str, **sizes, mean_tokens=float, sd_tokens=float)
 
-    def nesting_matrix(self, group: str = ALL) -> "DataFrame":
+    def nesting_matrix(self, group: str = ALL) -> DataFrame:
         """Fig. 8: how often the row's type lies in the column's. Equal spans count both ways."""
         self.check_group(group)
         return matrix(self._groups[group].inside, "inner / outer", self.types)
 
-    def depths(self) -> "DataFrame":
+    def depths(self) -> DataFrame:
         """An entity in no longer one has depth 1."""
         return self._frame(lambda tally: sorted(tally.depths.items()), depth=int, entities=int)
 
-    def entity_lengths(self) -> "DataFrame":
+    def entity_lengths(self) -> DataFrame:
         """Fig. 7: how many entities of each type have each length."""
         return self._frame(lambda tally: _rows(tally.lengths), type=str, tokens=int, entities=int)
 
-    def entities_per_document(self) -> "DataFrame":
+    def entities_per_document(self) -> DataFrame:
         """Fig. 7: how many documents have each number of entities of a type, none included."""
 
         def rows(tally: _Tally) -> list[tuple[Any, ...]]:
@@ -138,18 +138,18 @@ class CorpusStatistics(Tabular):
 
         return self._frame(rows, type=str, entities=int, documents=int)
 
-    def subtypes(self) -> "DataFrame":
+    def subtypes(self) -> DataFrame:
         return self._frame(lambda tally: _rows(tally.subtypes), subtype=str, type=str, entities=int)
 
-    def attributes(self) -> "DataFrame":
+    def attributes(self) -> DataFrame:
         """Each attribute in all, and by its entity's type."""
         return self._frame(lambda tally: _with_totals(tally.attributes), attribute=str, type=str, entities=int)
 
-    def relations(self) -> "DataFrame":
+    def relations(self) -> DataFrame:
         """Each relation in all, and by its entities' types."""
         return self._frame(lambda tally: _with_totals(tally.relations), relation=str, head=str, tail=str, relations=int)
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         tables = {"Texts": self.texts(), "Entities": self.entities(), "Types": self.by_type()}
         tables |= {"Subtypes": self.subtypes(), "Attributes": self.attributes(), "Relations": self.relations()}
         tables["Depth"] = self.depths()
@@ -168,7 +168,7 @@ class CorpusStatistics(Tabular):
         pairs = self._frame(lambda tally: _rows(tally.inside), inner=str, outer=str, entities=int)
         return found | {"nesting": pairs.to_dicts()}
 
-    def _frame(self, rows_of: Callable[[_Tally], Iterable[Sequence[Any]]], /, **columns: type) -> "DataFrame":
+    def _frame(self, rows_of: Callable[[_Tally], Iterable[Sequence[Any]]], /, **columns: type) -> DataFrame:
         rows = ((group, *row) for group, tally in self._groups.items() for row in rows_of(tally))
         return frame(rows, group=str, **columns)
 

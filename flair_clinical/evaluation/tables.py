@@ -19,7 +19,7 @@ class Tabular(ABC):
     amounts: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         """What a person is shown, by title."""
 
     def _repr_html_(self) -> str:
@@ -29,14 +29,14 @@ class Tabular(ABC):
 def cell_texts(header: Sequence[str], rows: Iterable[Sequence[object]], amounts: Collection[str]) -> list[list[str]]:
     """Floats are percentages, but for those in the columns `amounts`."""
     styles = [".4g" if name in amounts else ".1%" for name in header]
-    return [list(map(_cell, row, styles)) for row in rows]
+    return [list(map(_cell, row, styles, strict=False)) for row in rows]
 
 
 def _cell(value: object, style: str) -> str:
     return format(value, style) if isinstance(value, float) else "" if value is None else str(value)
 
 
-def table_html(table: "DataFrame", amounts: Collection[str], title: str = "") -> str:
+def table_html(table: DataFrame, amounts: Collection[str], title: str = "") -> str:
     """Polars' own HTML leaves out rows and columns, cuts texts short and puts them in quotes."""
     sides = ["right" if kind.is_numeric() else "left" for kind in table.dtypes]
 
@@ -50,7 +50,7 @@ def table_html(table: "DataFrame", amounts: Collection[str], title: str = "") ->
     return f'<div class="{NO_FORMULAS}">{heading}{html}</div>'
 
 
-def frame(rows: Iterable[Sequence[Any]], /, **columns: type) -> "DataFrame":
+def frame(rows: Iterable[Sequence[Any]], /, **columns: type) -> DataFrame:
     import polars as pl
 
     # Polars refuses the halves of emoji that JSON can hold.
@@ -60,7 +60,7 @@ def frame(rows: Iterable[Sequence[Any]], /, **columns: type) -> "DataFrame":
     return pl.DataFrame(cells, schema=columns, orient="row")
 
 
-def matrix(counts: Mapping[tuple[str, str], int], corner: str, names: Sequence[str]) -> "DataFrame":
+def matrix(counts: Mapping[tuple[str, str], int], corner: str, names: Sequence[str]) -> DataFrame:
     """A row and a column for each name. The first column, `corner`, says what they stand for."""
     rows = ([row, *(counts.get((row, column), 0) for column in names)] for row in names)
     return frame(rows, **{corner: str, **dict.fromkeys(names, int)})

@@ -21,7 +21,7 @@ class TaggerScores(EntityScores):
     details_given_entities: DetailScores
     nesting: NestingScores
 
-    def tables(self) -> "dict[str, DataFrame]":
+    def tables(self) -> dict[str, DataFrame]:
         details = {"Details": self.details.rows(), "Details, given the entities": self.details_given_entities.rows()}
         shown = {title: counts_frame("detail", rows) for title, rows in details.items() if rows}
         return super().tables() | self.nesting.tables() | shown

@@ -8,14 +8,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
-from typing import TypeVar
 
 from more_itertools import peekable
 
 from ..errors import InputError, log, until_failure
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_Record = TypeVar("_Record")
 
 
 @contextmanager
@@ -30,7 +28,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(records: Iterable[_Record], path: Path, keep_partial: bool) -> Iterator[tuple[Iterable[_Record], Path]]:
+def writing[Record](
+    records: Iterable[Record], path: Path, keep_partial: bool
+) -> Iterator[tuple[Iterable[Record], Path]]:
     """As `replacing`, for records that are still being made. With `keep_partial`, a failure leaves `path.partial`."""
     # A failure before the first record leaves nothing to keep.
     waiting = peekable(records)

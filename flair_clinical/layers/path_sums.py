@@ -26,7 +26,7 @@ class PathSums(NamedTuple):
     after: Tensor
 
     @classmethod
-    def of(cls, scores: Tensor, transitions: Tensor) -> "PathSums":
+    def of(cls, scores: Tensor, transitions: Tensor) -> PathSums:
         """Each step's best score must be 0, and the last step must allow tag 0 alone."""
         scores, moves = scores.detach(), transitions.detach().exp()
         scores = torch.where(scores > IMPOSSIBLE / 2, scores.clamp(min=LEAST_SCORE), scores)

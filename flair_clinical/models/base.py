@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import flair
 import torch
@@ -18,8 +18,6 @@ from ..errors import InputError, Losses
 from ..evaluation import Counts
 from ..tokenization import Tokenizer
 from .stored import StoredClassifier
-
-_Model = TypeVar("_Model", bound="ClinicalModel[Any]")
 
 
 class ClinicalModel(StoredClassifier[DT]):
@@ -55,7 +53,7 @@ class ClinicalModel(StoredClassifier[DT]):
             for point in points:
                 point.remove_labels(name)
 
-    def parts_trained_apart(self: _Model) -> dict[str, _Model]:
+    def parts_trained_apart(self) -> dict[str, Self]:
         """Models, by name, with this one's very layers: to train each of them is to train this one."""
         return {"training": self}
 
@@ -68,7 +66,7 @@ class ClinicalModel(StoredClassifier[DT]):
         frozen = {w for stack in stacks for part in stack.parts if part.static_embeddings for w in part.parameters()}
         return {name: w.detach() for name, w in self.named_parameters() if w.requires_grad and w not in frozen}
 
-    def train(self: _Model, mode: bool = True) -> _Model:
+    def train(self, mode: bool = True) -> Self:
         # Trainers leave training mode after each epoch, so the first time, the count is of the whole corpus.
         if not mode and self._unlearned:
             self._unlearned.report("training")
@@ -117,7 +115,7 @@ class ClinicalModel(StoredClassifier[DT]):
         return {"bfloat16": False, **state["config"]}
 
     @classmethod
-    def _init_model_with_state_dict(cls: type[_Model], state: dict[str, Any], **kwargs: Any) -> _Model:
+    def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> Self:
         embeddings = [embedding_from_params(params) for params in state["embeddings"]]
         tokenizer = Tokenizer.from_params(state["tokenizer"])
         return super()._init_model_with_state_dict(state, embeddings=embeddings, tokenizer=tokenizer, **kwargs)

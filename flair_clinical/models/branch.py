@@ -69,7 +69,7 @@ class Branch(nn.Module, ABC):
         """As `entities`, and at any token the scores of one type add up to 1 at most."""
         return self.entities(states, lengths, threshold)
 
-    def inherit(self, old: "Branch") -> None:
+    def inherit(self, old: Branch) -> None:
         """Take the weights of a branch whose types are the first of this one's."""
         weights = self.state_dict()
         for name, weight in old.state_dict().items():
@@ -93,7 +93,8 @@ class Branch(nn.Module, ABC):
 
     def _decode(self, states: Tensor, lengths: Tensor, threshold: float = 0.0) -> list[list[TokenSpan]]:
         entities, scores = self.crf.decode(self._emissions(states), lengths, threshold)
-        rounded = scores.double().round(decimals=4).tolist()
+        # Apple's GPU has no float64.
+        rounded = scores.cpu().double().round(decimals=4).tolist()
         found: list[list[TokenSpan]] = [[] for _ in range(len(lengths))]
         for row, kind, first, stop, score in zip(*entities.T.tolist(), rounded, strict=True):
             found[row].append(TokenSpan(first, stop, self.types[kind], score))

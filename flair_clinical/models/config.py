@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from enum import StrEnum
 from typing import Any
 
 from ..errors import InputError
 from ..scheme import Scheme
 
 
-class TaggerMode(str, Enum):
+class TaggerMode(StrEnum):
     SHARED = "shared"  # one encoder under a CRF for each type
     INDEPENDENT = "independent"  # the paper's: embeddings, an encoder and a CRF for each type
     LAYERED = "layered"  # `LayeredTagger`'s
@@ -47,7 +47,7 @@ class TaggerConfig:
                 raise InputError(f"{name} must be at least 0 and below 1, got {getattr(self, name)}")
 
     @classmethod
-    def paper(cls, **changes: Any) -> "TaggerConfig":
+    def paper(cls, **changes: Any) -> TaggerConfig:
         """Table 1 of Báez et al."""
         paper = cls("independent", hidden_size=128, layers=3, bioes=False, dropout=0.3, word_dropout=0.0, recase=0.0)
         return replace(paper, **changes)

@@ -71,7 +71,7 @@ class _Questions(nn.Module):
         wanted = torch.tensor(targets, dtype=torch.long, device=vectors.device)
         return nn.functional.cross_entropy(self(vectors, kinds).flatten(0, 1), wanted, reduction="sum")
 
-    def inherit(self, old: "_Questions") -> None:
+    def inherit(self, old: _Questions) -> None:
         """More questions or answers move the rows of the output layer. A new answer starts out unlikely."""
         for name, blank in (("weight", 0.0), ("bias", _NEW_ANSWER_BIAS)):
             rows, old_rows = (getattr(own.output, name).data.unflatten(0, own.is_open.shape[1:]) for own in (self, old))
@@ -150,7 +150,7 @@ class DetailHead(nn.Module):
                 head, tail = pairs[index]
                 yield indices[head], Detail(layer, value, score, entities[tail][1][:3])
 
-    def inherit_answers(self, old: "DetailHead") -> None:
+    def inherit_answers(self, old: DetailHead) -> None:
         for own, earlier in ((self.of_entities, old.of_entities), (self.of_pairs, old.of_pairs)):
             if own and earlier:
                 own.inherit(earlier)

@@ -21,7 +21,7 @@ class MultiSingleEntityTagger(NestedTagger):
             return [TypesBranch(types, types, trainable, frozen_size, self.config)]
         return [TypesBranch([name], types, copy(trainable), frozen_size, self.config) for name in types]
 
-    def parts_trained_apart(self) -> dict[str, "MultiSingleEntityTagger"]:
+    def parts_trained_apart(self) -> dict[str, MultiSingleEntityTagger]:
         if len(self.branches) == 1:
             return super().parts_trained_apart()
         taggers = {}

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import batched
 from typing import Any
 
 import flair
@@ -11,7 +12,6 @@ import torch
 from flair.data import Dictionary, Sentence
 from flair.embeddings import TokenEmbeddings
 from flair.training_utils import EmbeddingStorageMode, store_embeddings
-from more_itertools import chunked
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
@@ -84,7 +84,7 @@ class NestedTagger(ClinicalModel[Sentence]):
     def describe(self, documents: Iterable[Document]) -> list[Document]:
         """Return the documents with their own entities, and with the model's subtypes, attributes and relations."""
         described = []
-        for chunk in chunked((item.fold_types(self.config.parent_types) for item in documents), TEXTS_AT_ONCE):
+        for chunk in batched((item.fold_types(self.config.parent_types) for item in documents), TEXTS_AT_ONCE):
             readings, places = [], []
             for document in chunk:
                 tokens = self.text_tokenizer.tokens_of(document)
@@ -123,7 +123,7 @@ class NestedTagger(ClinicalModel[Sentence]):
         sentences = self._data_points(sentences, Sentence, return_probabilities_for_all_classes)
         label_name = label_name or self.label_type
         loss = self._loss_in_parts(sentences, mini_batch_size or 32) if return_loss else None
-        for chunk in chunked(tqdm(sentences, disable=not verbose), TEXTS_AT_ONCE):
+        for chunk in batched(tqdm(sentences, disable=not verbose), TEXTS_AT_ONCE):
             with collector_paused():
                 found = self.spans_of(chunk, mini_batch_size, embedding_storage_mode)
                 for sentence, spans in zip(chunk, found, strict=True):

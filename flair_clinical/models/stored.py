@@ -1,7 +1,7 @@
 """Saving and loading, for every model of this package."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import flair
 import torch
@@ -10,8 +10,6 @@ from flair.data import DT
 from ..errors import InputError
 from .locate import local_model_file, model_file
 from .tensor_file import read_tensor_file, stored_kind, write_tensor_file
-
-_Model = TypeVar("_Model", bound="StoredClassifier[Any]")
 
 
 class StoredClassifier(flair.nn.Classifier[DT]):
@@ -23,7 +21,7 @@ class StoredClassifier(flair.nn.Classifier[DT]):
         write_tensor_file(Path(model_file), type(self).__name__, content, half_precision)
 
     @classmethod
-    def load(cls: type[_Model], model_path: str | Path) -> _Model:  # type: ignore[override]
+    def load(cls, model_path: str | Path) -> Self:  # type: ignore[override]
         """Load a shipped model by name, a model file, a training folder or a Hugging Face id, onto `flair.device`."""
         path = model_file(model_path)
         kind = stored_kind(path)

@@ -130,7 +130,7 @@ def _header(file: Any, path: Path) -> dict[str, Any]:
     try:
         header = json.loads((file.metadata() or {})[_HEADER_KEY])
         is_newer = header["format_version"] > FORMAT_VERSION
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise InputError(f"{path}: a safetensors file, but not a flair_clinical model") from None
     if is_newer:
         raise InputError(

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm.auto import tqdm
 
-_Record = TypeVar("_Record")
 _RECORDS_PER_UPDATE = 256
 
 
@@ -14,7 +13,7 @@ def progress_bar(total: int | None) -> Any:
     return tqdm(total=total or None, delay=1, leave=False, disable=None, unit_scale=True, smoothing=0, unit="")
 
 
-def with_progress(results: Iterable[_Record], source: Iterable[Any]) -> Iterator[_Record]:
+def with_progress[Record](results: Iterable[Record], source: Iterable[Any]) -> Iterator[Record]:
     """`source` may learn its length as it is read."""
     with progress_bar(length_hint(source)) as bar:
         for number, result in enumerate(results, start=1):

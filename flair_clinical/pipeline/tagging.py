@@ -25,9 +25,7 @@ def tagger_of(model: str | Path | Tagger) -> Tagger:
     return model if isinstance(model, Tagger) else NestedTagger.load(model)
 
 
-def tagged(
-    tagger: Tagger, documents: Iterable[Document], workers: int | None = None
-) -> Generator[Document, None, None]:
+def tagged(tagger: Tagger, documents: Iterable[Document], workers: int | None = None) -> Generator[Document]:
     """Yield the documents tagged, in order and in bounded memory; those before a bad one come out.
 
     A long run uses `workers` processes, or all cores.
@@ -38,7 +36,7 @@ def tagged(
 
 def tagged_dialogs(
     tagger: ClinerDialogTagger, conversations: Iterable[Conversation], workers: int | None = None
-) -> Generator[Conversation, None, None]:
+) -> Generator[Conversation]:
     """As `tagged`, for conversations."""
     has_text = has_record = False
     with Workers(_tag, tagger, workers) as pool, until_failure(conversations) as readable:

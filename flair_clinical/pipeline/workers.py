@@ -5,7 +5,7 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 import flair
 import torch
@@ -20,7 +20,6 @@ _MOST_WORKERS_UNASKED = 8
 _TASKS_PER_WORKER = 2
 _RECORDS_TO_WARM_UP = 50
 _worker_model: Any
-_W = TypeVar("_W", bound="Workers")
 
 
 class Task(NamedTuple):
@@ -44,7 +43,7 @@ class Workers:
         self._pool: Any = None
         self._ready: Future[list[Any]] = Future()
 
-    def __enter__(self: _W) -> _W:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

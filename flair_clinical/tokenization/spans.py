@@ -21,7 +21,7 @@ class Detail(NamedTuple):
         """What this is an answer to. An entity has one subtype, and one value of an attribute, at most."""
         return self.layer, "" if self.layer == SUBTYPE else attribute_name(self.value)
 
-    def shifted(self, distance: int) -> "Detail":
+    def shifted(self, distance: int) -> Detail:
         if self.tail is None:
             return self
         return self._replace(tail=(self.tail[0] + distance, self.tail[1] + distance, self.tail[2]))
@@ -36,16 +36,16 @@ class TokenSpan(NamedTuple):
     score: float = 1.0
     details: tuple[Detail, ...] = ()
 
-    def shifted(self, distance: int) -> "TokenSpan":
+    def shifted(self, distance: int) -> TokenSpan:
         if not distance:
             return self
         details = tuple(detail.shifted(distance) for detail in self.details)
         return TokenSpan(self.first + distance, self.stop + distance, self.type, self.score, details)
 
-    def with_details(self, *details: Detail) -> "TokenSpan":
+    def with_details(self, *details: Detail) -> TokenSpan:
         return TokenSpan(*self[:4], self.details + details)
 
-    def folded(self, parents: Mapping[str, str]) -> "TokenSpan":
+    def folded(self, parents: Mapping[str, str]) -> TokenSpan:
         """As `Document.fold_types` does."""
         details = [
             d._replace(tail=(*d.tail[:2], parents.get(d.tail[2], d.tail[2]))) if d.tail else d for d in self.details

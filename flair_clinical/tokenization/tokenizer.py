@@ -41,7 +41,7 @@ _GLUED = regex.compile(
 _LONGEST_SPACY_CHUNK = 100
 
 
-def load_spacy(name: str) -> "Language":
+def load_spacy(name: str) -> Language:
     """Load a spaCy pipeline by package name or path, or a blank one by language code."""
     import spacy
 
@@ -100,7 +100,7 @@ class Tokenizer:
         return {"pipeline": self.pipeline, "rules": None}
 
     @classmethod
-    def from_params(cls, params: dict[str, Any]) -> "Tokenizer":
+    def from_params(cls, params: dict[str, Any]) -> Tokenizer:
         tokenizer = cls(params["pipeline"])
         tokenizer._stored_rules = params["rules"]
         return tokenizer

@@ -79,7 +79,10 @@ def _completed(documents: list[Document], tagger: NestedTagger, types: list[str]
         whole.append(replace(document, entities=document.entities + added, annotated_types=annotated))
     for given, document, guessed in zip(documents, whole, tagger.describe(whole), strict=True):
         count = len(given.entities)
-        document.entities = [*map(with_details, given.entities, guessed.entities), *guessed.entities[count:]]
+        document.entities = [
+            *map(with_details, given.entities, guessed.entities, strict=False),
+            *guessed.entities[count:],
+        ]
         document.relations = given.relations + [
             link for link in guessed.relations if link.type not in relations or max(link.head, link.tail) >= count
         ]

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path
 
-from more_itertools import chunked
 from tqdm.auto import tqdm
 
 from ..collector import collector_paused
@@ -48,7 +47,7 @@ def distill_dialogs(
         *((Dialog(item), GOLD_SHARE) for item in labelled if item.turns),
         *((Dialog(item), 0.0) for item in added),
     ]
-    for chunk in chunked(tqdm(lessons, "teachers", leave=False, disable=None), _DIALOGS_AT_ONCE):
+    for chunk in batched(tqdm(lessons, "teachers", leave=False, disable=None), _DIALOGS_AT_ONCE):
         with collector_paused():
             tokens = [student.gold_tokens(dialog) for dialog, _ in chunk]
             votes = zip(*(teacher.guesses(tokens) for teacher in teachers), strict=True)

@@ -1,12 +1,11 @@
 """Teach a small tagger the probabilities of a large one, or of several."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from flair.data import Sentence
-from more_itertools import chunked
 from tqdm.auto import tqdm
 
 from ..collector import collector_paused
@@ -66,7 +65,7 @@ def distill(
         *_new_lines(texts, corpus.tokenizer, chain(labelled, dev, test)),
     ]
     taught = []
-    for chunk in chunked(tqdm(lessons, "teacher", leave=False, disable=None), TEXTS_AT_ONCE):
+    for chunk in batched(tqdm(lessons, "teacher", leave=False, disable=None), TEXTS_AT_ONCE):
         with collector_paused():
             guesses = ensemble.guesses([lesson.reading for lesson in chunk])
             taught += [_taught(lesson, own, student.label_type) for lesson, own in zip(chunk, guesses, strict=True)]

@@ -128,7 +128,7 @@ def _unfinished_run(folder: Path, fingerprint: str) -> Iterator[Path]:
             draft.write_text(fingerprint)
         try:
             yield work
-        except (KeyboardInterrupt, SystemExit, OSError):
+        except KeyboardInterrupt, SystemExit, OSError:
             if any(work.glob("*.safetensors")):
                 log.warning("%s holds the finished epochs; run the same training again to resume", work)
             raise

@@ -39,22 +39,22 @@ class TrainingSettings:
             raise InputError(f"seed must be from 0 to {2**32 - 1}, got {self.seed}")
 
     @classmethod
-    def paper(cls, **changes: Any) -> "TrainingSettings":
+    def paper(cls, **changes: Any) -> TrainingSettings:
         """Table 1 of Báez et al."""
         paper = cls("sgd", learning_rate=_SGD_RATE, weight_decay=0.0, batch_size=16, max_epochs=100, patience=16)
         return replace(paper, **changes)
 
     @classmethod
-    def layered_paper(cls, **changes: Any) -> "TrainingSettings":
+    def layered_paper(cls, **changes: Any) -> TrainingSettings:
         """The baseline's column of that table."""
         return replace(cls.paper(optimizer="adam", learning_rate=0.001, max_epochs=20), **changes)
 
     @classmethod
-    def dialog_paper(cls, **changes: Any) -> "TrainingSettings":
+    def dialog_paper(cls, **changes: Any) -> TrainingSettings:
         """Ren et al. name Adam, weight regularisation and early stopping, and give no figures: these are ours."""
         return replace(cls(weight_decay=0.01, batch_size=2, max_epochs=30, patience=8), **changes)
 
-    def completed(self, points: int, usual_learning_rate: float) -> "TrainingSettings":
+    def completed(self, points: int, usual_learning_rate: float) -> TrainingSettings:
         """Fill in what is None. A small corpus gets smaller batches and more epochs, to take enough steps."""
         batch_size = self.batch_size or min(max(points // 200, 4), 32)
         max_epochs = self.max_epochs or min(max(math.ceil(2000 * batch_size / points), 20), 100)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 from ..errors import InputError, log
@@ -45,7 +45,7 @@ _NO_DIAGNOSIS = re.compile(
 )
 
 
-class Status(str, Enum):
+class Status(StrEnum):
     PATIENT = "patient"
     PENDING = "pending"
     NEGATED = "negated"

@@ -26,7 +26,7 @@ class ModelNotes(NamedTuple):
     dev_f1: float
 
     @classmethod
-    def of(cls, scheme: Scheme, card: Mapping[str, Any]) -> "ModelNotes":
+    def of(cls, scheme: Scheme, card: Mapping[str, Any]) -> ModelNotes:
         # A model that went on from another was scored in part against that one's labels.
         histories = [] if card.get("trained_before") else card.get("histories", [])
         dev_f1 = min((max(history["dev_scores"]) for history in histories), default=0.0)

@@ -1,19 +1,19 @@
 """The words of a report, in each language."""
 
 import json
-from enum import Enum
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 
 
-class Language(str, Enum):
+class Language(StrEnum):
     SPANISH = "es"
     ENGLISH = "en"
 
     @classmethod
-    def of(cls, code: str) -> "Language":
+    def of(cls, code: str) -> Language:
         if code.lower() not in list(cls):
             raise InputError(f"a report's language is es or en, got {code!r}")
         return cls(code.lower())

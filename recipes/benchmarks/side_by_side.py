@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from enum import Enum
+from enum import StrEnum
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -34,7 +34,7 @@ STREAMED_DIALOGS = 8000
 Row = tuple[str, str]
 
 
-class Part(str, Enum):
+class Part(StrEnum):
     REFERRALS = "referrals"
     PAPER = "paper"
     DIALOGS = "dialogs"

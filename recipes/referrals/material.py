@@ -5,7 +5,6 @@ import re
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from flair.embeddings import TokenEmbeddings
 from statements import statements
@@ -20,10 +19,9 @@ from flair_clinical.tokenization import letters, load_spacy
 
 SEED = 1
 STATEMENTS = 4000
-T = TypeVar("T")
 
 
-def sample(items: list[T], most: int) -> list[T]:
+def sample[T](items: list[T], most: int) -> list[T]:
     return random.Random(SEED).sample(items, min(most, len(items)))
 
 

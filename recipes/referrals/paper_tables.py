@@ -4,7 +4,7 @@ Finished runs are kept in OUTPUT and unfinished ones checkpointed there, so the 
 """
 
 import random
-from enum import Enum
+from enum import StrEnum
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Annotated, Any
@@ -35,7 +35,7 @@ TABLE_8 = {BEST: (79.81, 0.469, 79.16, 80.66), "Layered": (73.20, 0.752, 72.16, 
 MEASURES = ("precision", "recall", "f1")
 
 
-class Experiment(str, Enum):
+class Experiment(StrEnum):
     TABLES_6_AND_7 = "6"
     TABLE_8 = "8"
     SEARCH = "search"

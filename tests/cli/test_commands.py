@@ -44,6 +44,7 @@ def test_train_with_defaults_and_evaluate(run, brat_folder, tmp_path):
     assert "dev split" in note and "relaxed" in table and "\nAll (micro)" in table
 
 
+@pytest.mark.gensim
 def test_train_in_the_papers_configuration(run, brat_folder, tmp_path):
     (tmp_path / "v.vec").write_text("2 2\nasma 1 0\ncon 0 1\n")
     tiny_language_model().lm.save(tmp_path / "lm.pt")

@@ -9,7 +9,6 @@ import huggingface_hub
 import pytest
 import torch
 from flair.nn import Classifier
-from gensim.models import KeyedVectors
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
@@ -164,10 +163,9 @@ def test_a_failed_save_leaves_the_earlier_file(tagger, model_folder, tmp_path, m
 
 @pytest.mark.parametrize("mode", ["shared", "independent"])
 def test_no_name_or_number_of_the_training_text_is_written(tmp_path, splits, mode, capsys):
-    keyed = KeyedVectors(2)
-    keyed.add_vectors(["con", "zoraidita"], torch.eye(2).numpy())
+    vectors = VectorTable.from_words([("con", 0), ("zoraidita", 1)], torch.eye(2).numpy())
     corpus = DocumentCorpus({"train": [*splits["train"], marked("Zoraidita, RUT 17654321, con [Disease asma]")]})
-    tagger = new_tagger(corpus, TaggerConfig(mode, hidden_size=4), [VectorTable.read(keyed)])
+    tagger = new_tagger(corpus, TaggerConfig(mode, hidden_size=4), [vectors])
     train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=1, batch_size=32))
     (path,) = tmp_path.iterdir()
     written = path.read_bytes().lower() + "".join(capsys.readouterr()).lower().encode()

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from flair_clinical import ClinerDialogTagger, write_dialogs
 from tests.dialog_samples import dialogs
 from tests.samples import tiny_transformer
@@ -20,11 +22,13 @@ def run_recipe(name, folder, *options):
     return done
 
 
+@pytest.mark.gensim
 def test_the_shipped_models_recipe_gives_its_settings(tmp_path):
     run_recipe("train_zh_symptoms.py", tmp_path)
     assert ClinerDialogTagger.load(tmp_path / "out").config == ClinerDialogTagger.load("zh-symptoms").config
 
 
+@pytest.mark.gensim
 def test_each_kind_of_row_trains_and_is_scored(tmp_path):
     options = ["--runs", "1", "--transformer", tiny_transformer(tmp_path / "bert"), "--transformer-layers", "1"]
     done = run_recipe("tables.py", tmp_path, *options, *(f"--model={name}" for name in MODELS))

@@ -11,7 +11,7 @@ SCRIPTS = Path(__file__).parents[2] / "embeddings"
     ("command", "cause"),
     [
         ("train_word_vectors.py a.txt b.txt --min-documents 1", "b.txt: expected the output last"),
-        ("train_word_vectors.py a.txt b.txt words.vec", "give more text"),
+        pytest.param("train_word_vectors.py a.txt b.txt words.vec", "give more text", marks=pytest.mark.gensim),
         ("train_language_models.py a.txt b.txt", "b.txt"),
     ],
 )

@@ -11,6 +11,7 @@ from flair_clinical.formats import ConllLayout, ConllOptions
 from tests.samples import detailed_referrals, marked, referrals, tiny_transformer
 
 
+@pytest.mark.gensim
 def test_stand_ins_and_every_experiment_run_and_resume(script, tmp_path, capsys, monkeypatch):
     documents = [*referrals(6, "train"), *referrals(2, "dev"), *referrals(2, "test")]
     write_documents(documents, tmp_path / "waiting-list/conll", ConllOptions(ConllLayout.FILES))
@@ -68,6 +69,7 @@ def test_transformer_teachers_are_distilled_into_a_student_without_one(script, b
     assert student.model_card["training_parameters"]["data_points"] > 82
 
 
+@pytest.mark.gensim
 def test_the_shipped_models_recipe_runs_and_adds_no_held_out_text(script, tmp_path, monkeypatch, capsys):
     pytest.importorskip("es_core_news_md")
     rare = marked("[Sign_or_Symptom tos] [Medication aspirina] [Diagnostic_Procedure eco]", "train/0")

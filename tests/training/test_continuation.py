@@ -55,7 +55,7 @@ def test_the_given_tagger_and_corpus_stay_as_they_were(tmp_path):
     tagger, corpus = small_tagger(), fc.DocumentCorpus({"train": DRUGS})
     before = [weight.clone() for weight in tagger.parameters()]
     fc.continue_training(tagger, corpus, tmp_path, fc.TrainingSettings(max_epochs=1))
-    assert all(map(torch.equal, before, tagger.parameters()))
+    assert all(map(torch.equal, before, tagger.parameters(), strict=True))
     assert corpus.entity_types == ["Drug"]
 
 

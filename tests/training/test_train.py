@@ -38,7 +38,7 @@ tensor_file.save_file = save_file
 
 
 def same_weights(first, second):
-    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
+    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values(), strict=True))
 
 
 def interrupt_at(monkeypatch, call, kind=MultiSingleEntityTagger):

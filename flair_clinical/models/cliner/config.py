@@ -49,7 +49,7 @@ class DialogConfig:
                 raise InputError(f"{name} must be at least 0 and below 1, got {getattr(self, name)}")
 
     @classmethod
-    def paper(cls, **changes: Any) -> "DialogConfig":
+    def paper(cls, **changes: Any) -> DialogConfig:
         """CLINER-LSTM, or over a transformer CLINER-BERT. The paper gives neither λ nor its dropout."""
         paper = cls("pointer", "lstm", hidden_size=400, layers=1, dropout=0.2, word_dropout=0.0, memory=True)
         return replace(paper, **changes)

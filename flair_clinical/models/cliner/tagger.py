@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, tee
+from itertools import batched, chain, tee
 from typing import Any
 
 import flair
 from flair.embeddings import TokenEmbeddings
 from flair.training_utils import EmbeddingStorageMode
-from more_itertools import chunked, constrained_batches
+from more_itertools import constrained_batches
 from torch import Tensor
 from tqdm.auto import tqdm
 
@@ -70,7 +70,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def tag_quietly(self, dialogs: Iterable[DialogLike]) -> list[Conversation]:
         """For one step of a stream, which warns once, at its end."""
         tagged: list[Conversation] = []
-        for chunk in chunked(enumerate(dialogs), _DIALOGS_AT_ONCE):
+        for chunk in batched(enumerate(dialogs), _DIALOGS_AT_ONCE):
             with collector_paused(), self._predicting():
                 blanks = [self._blank(as_conversation(dialog, name=index)) for index, dialog in chunk]
                 for conversation, tokens, found in self._find(blanks):
@@ -199,7 +199,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         }
 
     @classmethod
-    def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> "ClinerDialogTagger":
+    def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> ClinerDialogTagger:
         config = DialogConfig(**cls._stored_config(state))
         return super()._init_model_with_state_dict(state, items=state["items"], config=config)
 
