@@ -1,6 +1,7 @@
 """From what a user calls a model to its file."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -8,6 +9,8 @@ from ..errors import InputError
 MODEL_FILE = "model.safetensors"
 _SHIPPED = Path(__file__).parent.parent / "pretrained"
 _FLAIR_TRAINERS_FILES = ("best-model.pt", "final-model.pt")
+# `owner/name` alone may as well be a mistyped path, which must not be sent out, or fetch a stranger's model.
+_HUB = "hf://"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -22,23 +25,41 @@ def local_model_file(name: str | Path) -> Path | None:
 
 
 def model_file(name: str | Path) -> Path:
-    """Find a shipped model, a file or a training folder; only what can be nothing but a hub id goes to the network."""
+    """Find a shipped model, a file or a training folder. Only a name that starts with `hf://` goes to the network."""
+    if isinstance(name, str) and name.lower().startswith(_HUB):
+        return _downloaded(name)
     if found := local_model_file(name):
         return found
-    path = Path(name)
-    if path.is_dir():
+    if Path(name).is_dir():
         raise InputError(f"{name}: this folder holds no {MODEL_FILE}; has its training finished?")
-    looks_local = isinstance(name, Path) or path.parent.exists() or path.suffix in (".safetensors", ".pt")
-    if looks_local or not _HUB_ID.fullmatch(str(name)):
-        raise InputError(f"{name}: no such model file or folder; the shipped models are {', '.join(_shipped_names())}")
-    from huggingface_hub import hf_hub_download
+    advice = f"the shipped models are {', '.join(_shipped_names())}"
+    if isinstance(name, str) and _HUB_ID.fullmatch(name):
+        from huggingface_hub import try_to_load_from_cache
 
+        with suppress(ValueError):
+            if isinstance(cached := try_to_load_from_cache(name, MODEL_FILE), str):
+                return Path(cached)
+        advice = f"to download it from the Hugging Face hub, write {_HUB}{name}"
+    raise InputError(f"{name}: no such model file or folder; {advice}")
+
+
+def _downloaded(name: str) -> Path:
+    from huggingface_hub import errors, hf_hub_download
+
+    # Each error comes before those that it is a kind of.
+    causes: dict[type[Exception], str] = {
+        errors.HFValidationError: f"expected {_HUB}owner/name",
+        errors.GatedRepoError: "is gated; accept its terms on huggingface.co, and log in with: hf auth login",
+        errors.RepositoryNotFoundError: "is not on the hub, or is private; if it is yours, log in with: hf auth login",
+        errors.LocalEntryNotFoundError: "the hub is out of reach or refuses, and this model was not downloaded before",
+        errors.EntryNotFoundError: f"is on the hub, but holds no {MODEL_FILE}",
+        errors.HfHubHTTPError: "the hub refused the download; check your login with: hf auth whoami",
+    }
     try:
-        return Path(hf_hub_download(str(name), MODEL_FILE))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{name}: no such file or folder, and no {MODEL_FILE} came from the Hugging Face hub"
-        ) from error
+        return Path(hf_hub_download(name[len(_HUB) :], MODEL_FILE))
+    except tuple(causes) as error:
+        cause = next(cause for kind, cause in causes.items() if isinstance(error, kind))
+        raise InputError(f"{name}: {cause}") from error
 
 
 def _shipped_names() -> list[str]:

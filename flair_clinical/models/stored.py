@@ -22,7 +22,7 @@ class StoredClassifier(flair.nn.Classifier[DT]):
 
     @classmethod
     def load(cls, model_path: str | Path) -> Self:  # type: ignore[override]
-        """Load a shipped model by name, a model file, a training folder or a Hugging Face id, onto `flair.device`."""
+        """Load a shipped model by name, a model file, a training folder or `hf://owner/name`, onto `flair.device`."""
         path = model_file(model_path)
         kind = stored_kind(path)
         own = next((each for each in cls.__subclasses__() if each.__name__ == kind), cls)

@@ -4,11 +4,13 @@ import pickle
 import re
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import huggingface_hub
 import pytest
 import torch
 from flair.nn import Classifier
+from huggingface_hub import errors
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
@@ -46,16 +48,41 @@ def hub(monkeypatch, model_folder):
 
 
 def test_load_takes_a_file_a_folder_or_a_hub_id(tagger, model_folder, hub):
-    for name in (model_folder / "model.safetensors", str(model_folder), "some-hospital/referrals"):
+    for name in (model_folder / "model.safetensors", str(model_folder), "hf://some-hospital/referrals"):
         assert MultiSingleEntityTagger.load(name).tag(TEXT) == tagger.tag(TEXT)
     assert hub == ["some-hospital/referrals"]
 
 
-@pytest.mark.parametrize("name", ["es-referals", "out/model.safetensors", "tests/gone", "./a/b", Path("gone/model")])
+@pytest.mark.parametrize(
+    "name", ["es-referals", "out/model.safetensors", "tests/gone", "./a/b", Path("gone/model"), "modelos/v2"]
+)
 def test_a_mistyped_name_or_path_does_not_reach_the_network(hub, name):
     with pytest.raises(InputError, match="no such model"):
         MultiSingleEntityTagger.load(name)
     assert not hub
+
+
+def test_a_bare_hub_id_opens_only_what_was_downloaded_before(tagger, model_folder, hub, monkeypatch):
+    with pytest.raises(InputError, match="write hf://some-hospital/referrals"):
+        MultiSingleEntityTagger.load("some-hospital/referrals")
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda _, name: str(model_folder / name))
+    assert MultiSingleEntityTagger.load("some-hospital/referrals").tag(TEXT) == tagger.tag(TEXT)
+    assert not hub
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        ("GatedRepoError", "is gated"),
+        ("RepositoryNotFoundError", "is not on the hub"),
+        ("EntryNotFoundError", "holds no model.safetensors"),
+        ("LocalEntryNotFoundError", "out of reach"),
+    ],
+)
+def test_each_failure_of_the_hub_has_its_cause(monkeypatch, error, cause):
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", Mock(side_effect=getattr(errors, error)("")))
+    with pytest.raises(InputError, match=cause):
+        MultiSingleEntityTagger.load("hf://some-hospital/referrals")
 
 
 @pytest.mark.parametrize("kind", [str, Path])
