@@ -50,12 +50,12 @@ def report(
     }
     columns = {"text": text} | {name: index for name, index in found.items() if index is not None}
     given_id = source.choose(id_column, names.ID, "--id-column")
-    tally = Tally(load_terms(terminology, abbreviations))
+    tally = Tally(load_terms(terminology, abbreviations), for_sharing=not examples)
     tagger = tagger_of(model)
     check_types(tagger.entity_types)
     with Repeats(tagger, workers) as repeats:
         _count(source, columns, repeats, tally)
-        tables = indicator_tables(tally, month_first, source.name, for_sharing=not examples)
+        tables = indicator_tables(tally, month_first, source.name)
         texts = {"text": text} | ({} if given_id is None else {"id": given_id})
         chosen = dict(_examples(source, texts, shown(tables).values(), repeats, tally.terms)) if examples else None
     group = source.columns[columns["group"]] if "group" in columns else None

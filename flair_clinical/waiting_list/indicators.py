@@ -7,15 +7,17 @@ import polars as pl
 
 from ..formats.tables import MonthKey, date_order
 from .facts import MEASURES, TERM_TABLES
+from .sharing import FEWEST_SHARED_ROWS, is_shipped_wording
 from .tally import Tally, merged
 
-# A model can take a name for a disease, and a term in fewer rows than this can point to a patient.
-FEWEST_SHARED_ROWS = 3
 _FIGURES = ("rows", "share", "examples")
 
 
-def indicator_tables(tally: Tally, month_first: bool | None, source: str, for_sharing: bool) -> dict[str, pl.DataFrame]:
-    """Every table has `rows`, their `share`, and `examples`. For sharing, rare terms that have no code are left out."""
+def indicator_tables(tally: Tally, month_first: bool | None, source: str) -> dict[str, pl.DataFrame]:
+    """Every table has `rows`, their `share`, and `examples`.
+
+    For sharing, a term without a code is left out if it is rare, or has a word that we do not ship.
+    """
     facts = pl.DataFrame(
         [(number, *fact, None)[:4] for fact, number in tally.facts.items()],
         {"fact": pl.Int64, "table": pl.String, "key": pl.String, "other_key": pl.String},
@@ -25,8 +27,10 @@ def indicator_tables(tally: Tally, month_first: bool | None, source: str, for_sh
     overall = tally.counts[()].join(facts, on="fact")
     total = overall.filter(table="summary", key="rows")["rows"].sum()
     overall = overall.with_columns(share=pl.col("rows") / total)
-    if for_sharing:
-        is_common = (pl.col("rows") >= FEWEST_SHARED_ROWS) | pl.col("key").is_in(terms.drop_nulls()["key"].implode())
+    if tally.for_sharing:
+        coded = terms.drop_nulls()["key"].implode()
+        plain = [key for key, name, _ in terms.iter_rows() if is_shipped_wording(name)]
+        is_common = pl.col("key").is_in(coded) | ((pl.col("rows") >= FEWEST_SHARED_ROWS) & pl.col("key").is_in(plain))
         overall = overall.filter(is_common | ~pl.col("table").is_in(list(TERM_TABLES.values())))
     diseases = terms.join(overall.filter(table="diseases"), on="key", how="semi")
     others = diseases.select(other_key="key", other_term="term", other_code="code")

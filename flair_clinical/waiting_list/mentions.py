@@ -105,6 +105,14 @@ def report_mentions(document: Document, terms: Terms) -> list[Mention]:
     return mentions
 
 
+def with_plain_visit(mention: Mention, terms: Terms) -> Mention:
+    """A visit is known by its first words, and whatever follows them may be a whole referral."""
+    if mention.status != Status.VISIT or mention.term.code:
+        return mention
+    opening = _NO_DIAGNOSIS.search(unaccented(mention.term.name))
+    return mention._replace(term=terms(mention.term.name[: opening.end()] if opening else "consulta", link=False))
+
+
 def status_columns(terms: Terms) -> MoreColumns:
     """The `status`, `term`, `term_key` and `code` of each mention. A term keeps the first name that it came with."""
     names: dict[str, str] = {}

@@ -8,8 +8,8 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..scheme import Scheme
-from .indicators import FEWEST_SHARED_ROWS
 from .mentions import DISEASE, NEGATED, Mention
+from .sharing import FEWEST_SHARED_ROWS
 from .wording import Language, wording
 
 _TOP_ROWS = 20

@@ -9,7 +9,7 @@ from ..formats.tables import MonthKey, month_keys
 from ..records import Document
 from ..tokenization import unaccented
 from .facts import Fact, facts_of
-from .mentions import report_mentions
+from .mentions import report_mentions, with_plain_visit
 from .terms import Terms
 
 EXAMPLES = 3
@@ -24,8 +24,8 @@ class Tally:
     columns, `fact`, `rows` and `examples`.
     """
 
-    def __init__(self, terms: Terms) -> None:
-        self.terms = terms
+    def __init__(self, terms: Terms, for_sharing: bool) -> None:
+        self.terms, self.for_sharing = terms, for_sharing
         self.facts: dict[Fact, int] = {}
         self.counts: dict[tuple[str, ...], pl.DataFrame] = {}
         self.term_names: Counter[tuple[str, str, str | None]] = Counter()
@@ -39,6 +39,8 @@ class Tally:
         numbers, facts, broken_down = [], [], []
         for number, (document, repeats) in enumerate(zip(documents, distinct["count"], strict=True)):
             mentions = report_mentions(document, self.terms)
+            if self.for_sharing:
+                mentions = [with_plain_visit(mention, self.terms) for mention in mentions]
             for mention in mentions:
                 self.term_names[mention.term[:3]] += repeats
             own = facts_of(document.text, mentions)

@@ -122,6 +122,24 @@ def test_a_report_to_share_has_no_text_id_or_rare_term(model):
     assert [word for word in ("<blockquote", "0000103", "Solicito", "colon", "osartán") if word in page] == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Consulta de Zoraidita Quilapán 17.654.321-1 fono 900000000",
+        "Examen de Rosa Blanco",
+        "Tumor de Zoraidita Quilapán",
+        "Fractura 17654321, toma Quilapán 50 mg. Pendiente biopsia Zoraidita",
+    ],
+)
+def test_a_report_to_share_has_no_name_or_number_however_often_it_occurs(model, text, tmp_path):
+    found = fc.report(pl.DataFrame({"texto": [text, "Hipertensión arterial, usa losartán"] * 9}), model, examples=False)
+    found.save(tmp_path / "r.xlsx")
+    cells = [list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx")]
+    for shown in (found.html(), found.text(), str(cells)):
+        assert "Hipertensión arterial" in shown and "Losartán" in shown
+        assert not re.search("zoraid|quilap|654|90000|rosa blanco", shown, re.IGNORECASE)
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_in_a_browser_markup_stays_text_and_nothing_is_fetched(model, tmp_path):
     fc.report(pl.DataFrame({"texto": [MARKUP], "especialidad": [MARKUP], "id": [MARKUP]}), model).save(
