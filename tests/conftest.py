@@ -1,4 +1,5 @@
 import os
+import runpy
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from hypothesis import HealthCheck, settings
 from flair_clinical import write_dialogs, write_documents
 from tests.dialog_samples import dialogs, small_dialog_tagger
 from tests.samples import referrals, small_tagger
+
+ROOT = Path(__file__).parent.parent
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -111,3 +114,12 @@ def dialog_tagger(dialog_model_folder):
     from flair_clinical import ClinerDialogTagger
 
     return ClinerDialogTagger.load(dialog_model_folder)
+
+
+@pytest.fixture
+def script(monkeypatch):
+    def load(name):
+        monkeypatch.syspath_prepend((ROOT / name).parent)
+        return runpy.run_path(str(ROOT / name))
+
+    return load

@@ -3,7 +3,18 @@
 from .corpora import BratCorpus, DocumentCorpus, NestedConllCorpus
 from .dialog import Dialog
 from .dialog_corpora import CmddCorpus, DialogCorpus, MdcfnpcCorpus, MieCorpus
-from .sentences import Coverage, coverage_of, labelled_spans, make_sentence, set_spans, text_and_tokens
+from .recutting import fit_to_sentence
+from .sentences import (
+    Coverage,
+    add_spans,
+    coverage_of,
+    fix_tokens,
+    has_fixed_tokens,
+    labelled_spans,
+    make_sentence,
+    remove_spans,
+    text_and_tokens,
+)
 from .waiting_list import WAITING_LIST_PARENT_TYPES, WAITING_LIST_RULES, WaitingListCorpus
 
 __all__ = [
@@ -19,9 +30,13 @@ __all__ = [
     "MieCorpus",
     "NestedConllCorpus",
     "WaitingListCorpus",
+    "add_spans",
     "coverage_of",
+    "fit_to_sentence",
+    "fix_tokens",
+    "has_fixed_tokens",
     "labelled_spans",
     "make_sentence",
-    "set_spans",
+    "remove_spans",
     "text_and_tokens",
 ]

@@ -10,6 +10,7 @@ from ..records import Offsets
 from ..tokenization import LAYERS, Detail, TokenSpan
 
 _SOURCE = "source_text"
+_FIXED = "tokens_are_fixed"
 _COVERAGE = "annotation_coverage"
 
 
@@ -45,7 +46,7 @@ def make_sentence(
     sentence.add_metadata(_SOURCE, text)
     if coverage:
         sentence.add_metadata(_COVERAGE, coverage)
-    set_spans(sentence, spans, label_type)
+    add_spans(sentence, spans, label_type)
     return sentence
 
 
@@ -60,19 +61,35 @@ def text_and_tokens(sentence: Sentence) -> tuple[str, list[Offsets]]:
     return "".join(token.text + " " * token.whitespace_after for token in sentence), tokens
 
 
+def fix_tokens(sentence: Sentence) -> None:
+    """Have `predict` read the sentence's own tokens, even if it has no label."""
+    sentence.add_metadata(_FIXED, True)
+
+
+def has_fixed_tokens(sentence: Sentence) -> bool:
+    """Whether the tokens are ours already, or labels rest on them."""
+    if sentence.has_metadata(_SOURCE) or sentence.has_metadata(_FIXED):
+        return True
+    return any(label.data_point is not sentence for labels in sentence.annotation_layers.values() for label in labels)
+
+
 def coverage_of(sentence: Sentence) -> Coverage:
     return sentence.get_metadata(_COVERAGE) if sentence.has_metadata(_COVERAGE) else Coverage()
 
 
-def set_spans(sentence: Sentence, spans: Iterable[TokenSpan], label_type: str, layers: Iterable[str] = ()) -> None:
-    """Label the spans, in place of any labels under `label_type` and in these `layers` of details.
-
-    Several entities may share a Flair span, so a detail's label says which types it is `of` and leads `to`.
-    """
+def remove_spans(sentence: Sentence, label_type: str, layers: Iterable[str]) -> None:
+    """Remove the labels under `label_type`, and those in these `layers` of its details."""
     for name in (label_type, *(_layer_name(layer, label_type) for layer in layers)):
         if name in sentence.annotation_layers:
             sentence.remove_labels(name)
-    for span in spans:
+
+
+def add_spans(sentence: Sentence, spans: Iterable[TokenSpan], label_type: str) -> None:
+    """Several entities may share a Flair span. The likeliest comes first, and so is its `tag`.
+
+    A detail's label says which types it is `of` and leads `to`.
+    """
+    for span in sorted(spans, key=lambda span: (span.first, -span.stop, -span.score)):
         part = sentence[span.first : span.stop]
         part.add_label(label_type, span.type, span.score)
         for layer, value, score, tail in span.details:
@@ -84,7 +101,7 @@ def set_spans(sentence: Sentence, spans: Iterable[TokenSpan], label_type: str, l
 
 
 def labelled_spans(sentence: Sentence, label_type: str) -> list[TokenSpan]:
-    """The sentence's labels on spans and on single tokens, with the details that `set_spans` gives them."""
+    """The sentence's labels on spans and on single tokens, with the details that `add_spans` gives them."""
     details = defaultdict(list)
     for layer in LAYERS:
         for label in sentence.annotation_layers.get(_layer_name(layer, label_type), []):

@@ -16,7 +16,18 @@ from torch import Tensor, nn
 from tqdm.auto import tqdm
 
 from ..collector import collector_paused
-from ..datasets import Coverage, coverage_of, labelled_spans, make_sentence, set_spans, text_and_tokens
+from ..datasets import (
+    Coverage,
+    add_spans,
+    coverage_of,
+    fit_to_sentence,
+    fix_tokens,
+    has_fixed_tokens,
+    labelled_spans,
+    make_sentence,
+    remove_spans,
+    text_and_tokens,
+)
 from ..devices import one_thread
 from ..embeddings import EmbeddingStack, Passage, TokenBatch, flattened
 from ..embeddings.storage import embedding_params
@@ -116,8 +127,9 @@ class NestedTagger(ClinicalModel[Sentence]):
         return_loss: bool = False,
         embedding_storage_mode: EmbeddingStorageMode = "none",
     ) -> tuple[Tensor, int] | None:
-        """Label spans of the sentences' own tokens, in place of any labels that they had under `label_name`.
+        """Label the entities that `tag` finds, in place of any labels that the sentences had under `label_name`.
 
+        A token is split if an entity starts or ends in it, unless other labels rest on the sentence's tokens.
         Details go under "subtype", "attribute" and "relation", or for a `label_name` other than "ner", `NAME-subtype`.
         """
         sentences = self._data_points(sentences, Sentence, return_probabilities_for_all_classes)
@@ -125,17 +137,20 @@ class NestedTagger(ClinicalModel[Sentence]):
         loss = self._loss_in_parts(sentences, mini_batch_size or 32) if return_loss else None
         for chunk in batched(tqdm(sentences, disable=not verbose), TEXTS_AT_ONCE):
             with collector_paused():
-                found = self.spans_of(chunk, mini_batch_size, embedding_storage_mode)
-                for sentence, spans in zip(chunk, found, strict=True):
-                    set_spans(sentence, spans, label_name, LAYERS if self.config.scheme else ())
+                for sentence in chunk:
+                    remove_spans(sentence, label_name, LAYERS if self.config.scheme else ())
+                readings = list(map(self._reading_of, chunk))
+                found = self.find_spans(readings, mini_batch_size, embedding_storage_mode)
+                for sentence, reading, spans in zip(chunk, readings, found, strict=True):
+                    own = spans if reading.sentence is sentence else fit_to_sentence(sentence, spans, reading.tokens)
+                    add_spans(sentence, own, label_name)
         return loss
 
-    def spans_of(
-        self, sentences: Sequence[Sentence], most_passages: int | None = None, storage: EmbeddingStorageMode = "none"
-    ) -> list[list[TokenSpan]]:
-        """What `predict` would label, leaving the sentences' labels as they are."""
-        readings = [Reading(*text_and_tokens(sentence), sentence) for sentence in sentences]
-        return self.find_spans(readings, most_passages, storage)
+    def _reading_of(self, sentence: Sentence) -> Reading:
+        """Flair's tokenizer leaves glued words whole, which the model did not learn on."""
+        text, own = text_and_tokens(sentence)
+        tokens = own if has_fixed_tokens(sentence) else self.text_tokenizer(text)
+        return Reading(text, tokens, sentence if tokens == own else None)
 
     def guesses(self, readings: Sequence[Reading], threshold: float) -> list[list[TokenSpan]]:
         """Every entity that is at least this likely, rival readings included: what an ensemble or a student needs."""
@@ -178,7 +193,8 @@ class NestedTagger(ClinicalModel[Sentence]):
     def selection_counts(self, points: Sequence[Sentence]) -> Counts:
         """Entities, and with them the attributes and relations of sentences that were annotated for those."""
         counts = Counts()
-        for sentence, spans in zip(points, self.spans_of(points, storage="cpu"), strict=True):
+        readings = [Reading(*text_and_tokens(sentence), sentence) for sentence in points]
+        for sentence, spans in zip(points, self.find_spans(readings, storage="cpu"), strict=True):
             coverage = coverage_of(sentence)
             counts += Counts.of(_claims(self.training_view(sentence)[1], coverage), _claims(spans, coverage))
         return counts
@@ -194,6 +210,7 @@ class NestedTagger(ClinicalModel[Sentence]):
             return reader.find(readings)
 
     def _label_as_learned(self, point: Sentence, gold_label_type: str, name: str) -> None:
+        fix_tokens(point)
         for span in self.gold_spans(point, gold_label_type):
             point[span.first : span.stop].add_label(name, span.type)
 

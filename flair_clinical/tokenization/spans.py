@@ -1,6 +1,6 @@
 """Entities as ranges of tokens, which is how models see them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..records import Relation, attribute_name
@@ -21,11 +21,6 @@ class Detail(NamedTuple):
         """What this is an answer to. An entity has one subtype, and one value of an attribute, at most."""
         return self.layer, "" if self.layer == SUBTYPE else attribute_name(self.value)
 
-    def shifted(self, distance: int) -> Detail:
-        if self.tail is None:
-            return self
-        return self._replace(tail=(self.tail[0] + distance, self.tail[1] + distance, self.tail[2]))
-
 
 class TokenSpan(NamedTuple):
     """An entity as a range of tokens."""
@@ -37,10 +32,15 @@ class TokenSpan(NamedTuple):
     details: tuple[Detail, ...] = ()
 
     def shifted(self, distance: int) -> TokenSpan:
-        if not distance:
-            return self
-        details = tuple(detail.shifted(distance) for detail in self.details)
-        return TokenSpan(self.first + distance, self.stop + distance, self.type, self.score, details)
+        return self.moved(lambda first, stop: (first + distance, stop + distance)) if distance else self
+
+    def moved(self, place: Callable[[int, int], tuple[int, int]]) -> TokenSpan:
+        """This span, and the tails of its relations, at the `place` of each (first, stop)."""
+        details = tuple(
+            detail._replace(tail=(*place(*detail.tail[:2]), detail.tail[2])) if detail.tail else detail
+            for detail in self.details
+        )
+        return TokenSpan(*place(self.first, self.stop), self.type, self.score, details)
 
     def with_details(self, *details: Detail) -> TokenSpan:
         return TokenSpan(*self[:4], self.details + details)

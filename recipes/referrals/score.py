@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from flair.data import Sentence
+from flair.data import Label, Sentence
 from titles import heading
 
 import flair_clinical as fc
@@ -40,6 +40,9 @@ def main(
         print(f"{name:40} F1 {f1:.2f} ({low:.1f}-{high:.1f}), {sum(len(item.entities) for item in gold)} entities")
         if name == "raw text":
             print(calibration_table(gold, predicted))
+    if forms and isinstance(tagger, fc.NestedTagger):
+        f1 = fc.score_entities(raw, by_predict(tagger, raw)).strict.f1
+        print(f"{'raw text, by predict(Sentence(text))':40} F1 {100 * f1:.2f}")
 
 
 def other_forms(raw: list[fc.Document]) -> dict[str, list[fc.Document]]:
@@ -49,7 +52,6 @@ def other_forms(raw: list[fc.Document]) -> dict[str, list[fc.Document]]:
         "raw text without accents": respelled(raw, lambda character: unicodedata.normalize("NFD", character)[0]),
         "raw text wrapped at 72 columns": list(map(wrapped, raw)),
         "raw text, headings alone": [title for title in map(heading, raw) if title],
-        "raw text, Flair's tokens": list(map(with_flair_tokens, raw)),
     }
 
 
@@ -64,9 +66,19 @@ def wrapped(document: fc.Document) -> fc.Document:
     return replace(document, text=re.sub(r"(?=.{73})(.{1,72}) ", "\\1\n", document.text))
 
 
-def with_flair_tokens(document: fc.Document) -> fc.Document:
-    """The tokens that `predict` gets from `Sentence(text)`."""
-    return replace(document, tokens=[(token.start_position, token.end_position) for token in Sentence(document.text)])
+def by_predict(tagger: fc.NestedTagger, documents: list[fc.Document]) -> list[fc.Document]:
+    """What a Flair user gets from `predict(Sentence(text))`."""
+    sentences = [Sentence(document.text) for document in documents]
+    tagger.predict(sentences)
+    return [
+        replace(document, entities=[_entity(label) for label in sentence.get_labels("ner")], relations=[])
+        for document, sentence in zip(documents, sentences, strict=True)
+    ]
+
+
+def _entity(label: Label) -> fc.Entity:
+    span = label.data_point
+    return fc.Entity(span.start_position, span.end_position, span.text, label.value)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import flair
@@ -47,7 +48,7 @@ def test_predict_replaces_its_own_labels_and_leaves_others(tagger):
     sentence[1:2].add_label("other", "Kept")
     tagger.predict(sentence)
     tagger.predict([sentence, Sentence([])])
-    assert (labelled(sentence), labelled(sentence, "other")) == (NESTED, [("con", "Kept")])
+    assert (sorted(labelled(sentence)), labelled(sentence, "other")) == (sorted(NESTED), [("con", "Kept")])
     assert [span.text for span in sentence.get_spans("ner")] == ["Madre", "cáncer de colon", "colon", "HTA"]
 
 
@@ -59,6 +60,35 @@ def test_offsets_are_exact_and_both_doors_agree(tagger, noise):
     assert [(text[entity.start : entity.end], entity.type) for entity in document.entities[-5:]] == NESTED
     parts = [(label.data_point, label.value) for label in sentence.get_labels("ner")]
     assert sorted((span.start_position, span.end_position, name) for span, name in parts) == places(document)
+
+
+@given(awkward_texts)
+def test_predict_on_flairs_tokens_finds_what_tag_does_and_keeps_the_text(tagger, noise):
+    sentence = Sentence(f"{noise} sin HTA/asma.Madre con cáncer de colonHTA")
+    text, lead = sentence.text, sentence[0].start_position
+    for _ in range(2):
+        tagger.predict(sentence)
+        parts = [(label.data_point, label.value) for label in sentence.get_labels("ner")]
+        assert sorted((span.start_position, span.end_position, name) for span, name in parts) == places(
+            tagger.tag(text)[0]
+        )
+    assert parts and sentence.text == text and sentence[0].start_position == lead
+    assert all(token is sentence[token.idx - 1] for span, _ in parts for token in span)
+
+
+def test_tokens_are_split_only_for_an_entity_and_never_under_other_labels(tagger):
+    free, annotated = (Sentence("Paciente con colonHTA y asma desdeMarzo") for _ in range(2))
+    annotated[0].add_label("pos", "NOUN")
+    tagger.predict([free, annotated])
+    assert [token.text for token in free] == ["Paciente", "con", "colon", "HTA", "y", "asma", "desdeMarzo"]
+    assert [token.text for token in annotated] == ["Paciente", "con", "colonHTA", "y", "asma", "desdeMarzo"]
+
+
+def test_a_spans_tag_is_its_likeliest_type(tagger, splits):
+    sentences = [Sentence(document.text) for document in splits["test"]]
+    tagger.predict(sentences)
+    shared = [span for sentence in sentences for span in sentence.get_spans("ner") if len(span.labels) > 1]
+    assert shared and all(span.score == max(label.score for label in span.labels) for span in shared)
 
 
 def test_a_threshold_drops_the_less_likely_entities(tagger, monkeypatch):
@@ -150,11 +180,15 @@ def test_what_it_cannot_learn_is_counted_once(tmp_path, caplog):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 @pytest.mark.parametrize("config", [{}, {"threshold": 0.5}, {"mode": "independent"}])
-def test_a_model_trained_on_cuda_loads_on_the_cpu(tmp_path, corpus, monkeypatch, config):
+def test_a_model_trained_on_cuda_repeats_with_its_seed_and_loads_on_the_cpu(tmp_path, corpus, monkeypatch, config):
     monkeypatch.setattr(flair, "device", torch.device("cuda"))
-    tagger = small_tagger(tiny_language_model(), **config)
+    language_model = tiny_language_model()
+    tagger = small_tagger(copy.deepcopy(language_model), **config)
     train(tagger, corpus, tmp_path, TrainingSettings(max_epochs=12, learning_rate=0.02))
     assert found(tagger.tag(Document(TEXT))[0]) == NESTED
+    again = small_tagger(copy.deepcopy(language_model), **config)
+    train(again, corpus, tmp_path, TrainingSettings(max_epochs=12, learning_rate=0.02))
+    assert all(map(torch.equal, tagger.parameters(), again.parameters(), strict=True))
     monkeypatch.setattr(flair, "device", torch.device("cpu"))
     assert found(MultiSingleEntityTagger.load(tmp_path).tag(TEXT)[0]) == NESTED
 

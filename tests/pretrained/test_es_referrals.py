@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from flair_clinical import MultiSingleEntityTagger, read_documents, read_splits, score_tagger
+from flair_clinical import MultiSingleEntityTagger, read_documents, read_splits, score_entities, score_tagger
 from flair_clinical.evaluation import calibration_table
 from flair_clinical.pipeline import predictions_of
 from tests.samples import found, places
@@ -45,6 +45,12 @@ def test_its_scores_on_the_real_test_split(shipped, waiting_list):
     for name, least in {"Negated": 0.85, "Pending": 0.75, "Has": 0.75, "Subtypes": 0.88}.items():
         assert given[name].f1 >= least, name
     assert end_to_end["Negated"].f1 >= 0.63 and end_to_end["Pending"].f1 >= 0.55
+
+
+def test_predict_on_flairs_own_sentences_scores_as_tag_does(shipped, waiting_list, script):
+    gold, predicted = predictions_of(shipped, read_documents(waiting_list / "brat/test"))
+    by_predict = script("recipes/referrals/score.py")["by_predict"](shipped, gold)
+    assert score_entities(gold, by_predict).strict.f1 > score_entities(gold, predicted).strict.f1 - 0.005
 
 
 def test_its_scores_mean_what_they_say_and_capitals_cost_little(shipped, waiting_list):
