@@ -1,6 +1,8 @@
 """What the hardware behind `flair.device` can do."""
 
-from contextlib import AbstractContextManager, nullcontext
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from typing import Any
 
@@ -34,3 +36,18 @@ def _openmp() -> ThreadpoolController:
 
 def _kind() -> str:
     return torch.device(flair.device).type
+
+
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """A context in which a seed fixes the result on a GPU too, which otherwise takes some sums in any order."""
+    if _kind() == "cpu" or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    # A user's embeddings may need an operation that has no such form, and should still train.
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)

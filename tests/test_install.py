@@ -16,7 +16,7 @@ def test_a_wheel_holds_the_whole_package_and_works_offline_outside_the_checkout(
     # A copy, so that the build neither reads nor leaves build files in the checkout.
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(ROOT / "flair_clinical", source / "flair_clinical", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("setup.cfg", "pyproject.toml", "README.md"):
+    for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     options = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--no-compile"]
     subprocess.run([sys.executable, "-m", "pip", "install", *options, "--target", site, source], check=True)

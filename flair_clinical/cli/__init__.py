@@ -1,15 +1,12 @@
 """The `flair-clinical` command: arguments in, library calls out."""
 
 import logging
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import typer
 
 from ..errors import InputError, log
+from ..signals import orderly_termination
 from .agreement import agreement
 from .check import check
 from .convert import convert
@@ -41,7 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _orderly_termination():
+        with orderly_termination():
             app(arguments, prog_name="flair-clinical")
     except InputError as error:
         sys.exit(f"Error: {error}")
@@ -49,19 +46,3 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
     finally:
         log.removeHandler(handler)
-
-
-@contextmanager
-def _orderly_termination() -> Iterator[None]:
-    """Let `kill` or a closed terminal unwind the run, which keeps its first results and removes its scratch files."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    is_main = threading.current_thread() is threading.main_thread()
-    # One that is ignored, as under nohup, stays so.
-    numbers = [number for number in numbers if is_main and signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

@@ -44,7 +44,7 @@ def train(
     ] = None,
     batch_size: Annotated[int | None, typer.Option(help="Sentences or dialogs in a batch.")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="The highest learning rate.")] = None,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same model on the same machine.")] = 1,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same model on the same CPU.")] = 1,
     workers: Annotated[int, typer.Option(min=1, help="Processes that train types side by side, if independent.")] = 1,
 ) -> None:
     """Train a tagger on texts or dialogs. Run the same command again to resume one that was interrupted."""

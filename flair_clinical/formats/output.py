@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-import tempfile
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
@@ -12,6 +12,8 @@ from pathlib import Path
 from more_itertools import peekable
 
 from ..errors import InputError, log, until_failure
+from ..signals import stopping_between
+from .scratch import scratch_folder
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -32,14 +34,17 @@ def writing[Record](
     records: Iterable[Record], path: Path, keep_partial: bool
 ) -> Iterator[tuple[Iterable[Record], Path]]:
     """As `replacing`, for records that are still being made. With `keep_partial`, a failure leaves `path.partial`."""
-    # A failure before the first record leaves nothing to keep.
     waiting = peekable(records)
-    keep_partial = keep_partial and bool(waiting)
     with _drafting(path) as draft:
+        # A failure before the first record leaves nothing to keep.
+        keep_partial = keep_partial and bool(waiting)
         try:
-            # The writer has to come to its end, to leave a file that opens.
-            with until_failure(waiting, BaseException) as guarded:
-                yield guarded if keep_partial else waiting, draft
+            if keep_partial:
+                # The writer has to come to its end, to leave a file that opens.
+                with stopping_between(waiting) as stoppable, until_failure(stoppable, BaseException) as guarded:
+                    yield guarded, draft
+            else:
+                yield waiting, draft
             _put_in_place(draft, path)
         except BaseException:
             if keep_partial and draft.exists():
@@ -62,13 +67,31 @@ def _place_for_partial(path: Path) -> Path:
 
 
 def check_place(path: Path) -> None:
-    """Refuse, before any work is done, a path that could not be created."""
+    """Refuse, before any work is done, a path that could not be created, or that should not be replaced."""
     target = Path(os.path.realpath(path))
     if target.is_symlink():
         raise InputError(f"{path}: is a link that leads back to itself")
     nearest = next((folder for folder in target.parents if folder.exists()), target)
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{nearest}: not a folder that can be written to")
+    for existing in (target, *target.rglob("*")) if target.exists() else ():
+        _check_unprotected(existing, path / existing.relative_to(target))
+
+
+def _check_unprotected(existing: Path, shown: Path) -> None:
+    # The mode is asked too, because root may write anything.
+    if existing.exists() and not (os.access(existing, os.W_OK) and existing.stat().st_mode & stat.S_IWUSR):
+        raise InputError(f"{shown}: is read-only; name another output")
+    if not existing.is_file():
+        return
+    try:
+        existing.open("rb+").close()
+    except PermissionError:
+        raise InputError(f"{shown}: is open in another program, such as Excel; close it there") from None
+    # Only Windows locks an open file. Elsewhere, Excel and LibreOffice leave a mark beside it.
+    for mark in (f"~${existing.name}", f".~lock.{existing.name}#") if os.name != "nt" else ():
+        if existing.with_name(mark).exists():
+            raise InputError(f"{shown}: is open in a spreadsheet; close it there, or if it is not, delete {mark}")
 
 
 def check_replaceable(path: Path, by_folder: bool) -> None:
@@ -79,12 +102,13 @@ def check_replaceable(path: Path, by_folder: bool) -> None:
 
 @contextmanager
 def _drafting(path: Path) -> Iterator[Path]:
+    check_place(path)
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name[:50]}.") as scratch:
+        with scratch_folder(target) as scratch:
             # Writers go by the extension, and a link's target may have another.
-            yield Path(scratch, path.name if path.suffix else target.name)
+            yield scratch / (path.name if path.suffix else target.name)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
@@ -94,6 +118,7 @@ def _drafting(path: Path) -> Iterator[Path]:
 
 def _put_in_place(draft: Path, path: Path) -> None:
     check_replaceable(path, draft.is_dir())
+    check_place(path)
     target = path.resolve()
     if target.is_dir():
         _overwrite_folder(target, draft, shown=path)

@@ -1,17 +1,20 @@
 """A model on all cores. Threads would not do: about half of tagging is Python."""
 
-import gc
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import ExitStack
+from functools import partial
+from itertools import starmap
 from typing import Any, NamedTuple, Self
 
 import flair
 import torch
-from loky import ProcessPoolExecutor, cpu_count
+from loky import cpu_count
 
-from ..errors import InputError
+from ..collector import lasting_objects
+from ..errors import InputError, log
+from ..processes import worker_pool
 
 # A worker takes some seconds and 700 MB to start, which less text than this does not repay.
 _CHARACTERS_WORTH_WORKERS = 500_000
@@ -40,16 +43,15 @@ class Workers:
         self._work, self._model = work, model
         self._others = (count or usual) - 1 if torch.device(flair.device).type == "cpu" else 0
         self._characters = 0
-        self._pool: Any = None
+        self._pool: Executor | None = None
         self._ready: Future[list[Any]] = Future()
+        self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
-            torch.set_num_threads(self._threads)
+        self._cleanup.close()
 
     def results(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, list[Any]]]:
         """In order. The others work on while the caller reads its input and writes its output."""
@@ -57,47 +59,49 @@ class Workers:
         for task in tasks:
             begun.append((task, self._begin(task, running=sum(not result.done() for _, result in begun))))
             while begun and (begun[0][1].done() or len(begun) > _TASKS_PER_WORKER * (self._others + 2)):
-                task, result = begun.popleft()
-                yield task, result.result()
-        for task, result in begun:
-            yield task, result.result()
+                yield self._awaited_result(*begun.popleft())
+        yield from starmap(self._awaited_result, begun)
 
     def _begin(self, task: Task, running: int) -> Future[list[Any]]:
         self._characters += task.characters
         if not self._pool and self._others and self._characters >= _CHARACTERS_WORTH_WORKERS:
             self._start(task.records[:_RECORDS_TO_WARM_UP])
-        if task.records and self._ready.done() and running < _TASKS_PER_WORKER * self._others:
-            return self._pool.submit(_in_worker, self._work, task.records)
+        if self._pool and task.records and self._ready.done() and running < _TASKS_PER_WORKER * self._others:
+            try:
+                return self._pool.submit(_in_worker, self._work, task.records)
+            except BrokenExecutor:
+                self._go_on_alone()
         result: Future[list[Any]] = Future()
         result.set_result(self._work(self._model, task.records))
         return result
 
+    def _awaited_result(self, task: Task, result: Future[list[Any]]) -> tuple[Task, list[Any]]:
+        try:
+            return task, result.result()
+        except BrokenExecutor:
+            self._go_on_alone()
+            return task, self._work(self._model, task.records)
+
+    def _go_on_alone(self) -> None:
+        if self._others:
+            log.warning("A worker process was killed, perhaps for want of memory. The run goes on in one process.")
+            self._others = 0
+
     def _start(self, records: list[Any]) -> None:
-        # As bytes, `_adopt` too, or this process would wait while each worker imports Flair halfway through them.
-        arguments = (pickle.dumps(_Adoption(self._model)),)
-        # Loky would take the growth from the first, small task to a real one for a leak, and restart the worker.
-        environment = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-        self._pool = ProcessPoolExecutor(self._others, initializer=pickle.loads, initargs=arguments, env=environment)
+        self._pool = self._cleanup.enter_context(
+            worker_pool(self._others, partial(_adopt, self._model), OMP_NUM_THREADS="1", CUDA_VISIBLE_DEVICES="")
+        )
         # A first task imports spaCy and compiles kernels, and all results after a real one would wait for that.
         for _ in range(self._others):
             self._ready = self._pool.submit(_in_worker, self._work, records)
-        self._threads = torch.get_num_threads()
+        self._cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(1)
-
-
-class _Adoption(NamedTuple):
-    """To unpickle this gives the process its model."""
-
-    model: Any
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _adopt, (self.model,)
 
 
 def _adopt(model: Any) -> None:
     global _worker_model
-    _worker_model = model
-    gc.freeze()
+    with lasting_objects():
+        _worker_model = model
 
 
 def _in_worker(work: Callable[[Any, list[Any]], list[Any]], records: list[Any]) -> list[Any]:

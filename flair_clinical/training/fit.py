@@ -12,6 +12,7 @@ from flair.data import Corpus
 from flair.datasets import FlairDatapointDataset
 from flair.trainers import ModelTrainer
 
+from ..devices import repeatable
 from ..embeddings import EmbeddingStack
 from ..models import ClinicalModel
 from .history import History
@@ -41,7 +42,7 @@ def fit(job: Job, train: list[Any], dev: list[Any], show_bar: bool = True) -> Ou
     if not keeper.history.is_finished(settings):
         trainer = ModelTrainer(tagger, Corpus(FlairDatapointDataset(train), sample_missing_splits=False))
         optimizer: Any = lambda **_: _optimizer(tagger, settings)  # noqa: E731
-        with _quiet_flair(), _bfloat16_on_cuda(), _same_card(tagger):
+        with _quiet_flair(), _bfloat16_on_cuda(), repeatable(), _same_card(tagger):
             trainer.train_custom(
                 job.checkpoint.parent,
                 optimizer=optimizer,

@@ -1,16 +1,17 @@
 """Train a tagger's independent branches in several processes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import flair
 import numpy as np
 import torch
 from flair.data import Sentence
-from joblib import Parallel, delayed
 
 from ..datasets import Coverage, coverage_of, labelled_spans, make_sentence, text_and_tokens
 from ..models import NestedTagger
+from ..processes import worker_pool
 from ..records import Offsets
 from ..tokenization import TokenSpan
 from .fit import Job, Outcome, fit
@@ -30,9 +31,9 @@ def fit_in_parallel(jobs: Sequence[Job], train: list[Sentence], dev: list[Senten
     tagger = jobs[0].tagger
     assert isinstance(tagger, NestedTagger)
     plain_train, plain_dev = (_plain(sentences, tagger) for sentences in (train, dev))
-    # Without `max_nbytes=None`, joblib passes large arrays through temporary files.
-    pool = Parallel(min(workers, len(jobs)), max_nbytes=None, batch_size=1, pre_dispatch="n_jobs")
-    return pool(delayed(_fit_plain)(job, plain_train, plain_dev, flair.device) for job in jobs)
+    count = min(workers, len(jobs))
+    with worker_pool(count, OMP_NUM_THREADS=str(max(torch.get_num_threads() // count, 1))) as pool:
+        return list(pool.map(partial(_fit_plain, train=plain_train, dev=plain_dev, device=flair.device), jobs))
 
 
 def _plain(sentences: list[Sentence], tagger: NestedTagger) -> list[_PlainSentence]:

@@ -16,7 +16,7 @@ from flair.data import Corpus
 from .. import __version__
 from ..devices import mixed_precision
 from ..errors import InputError, log
-from ..formats.output import replacing
+from ..formats.output import check_place, replacing
 from ..models import ClinicalModel
 from ..models.locate import MODEL_FILE
 from .fit import Job, fit
@@ -45,6 +45,8 @@ def train(
     if workers < 1:
         raise InputError(f"workers must be at least 1, got {workers}")
     settings = settings or TrainingSettings()
+    if Path(folder).is_dir():
+        check_place(Path(folder, MODEL_FILE))
     train_points, dev_points = _data_points(corpus, settings.seed)
     if not any(tagger.training_view(point)[1] for point in train_points):
         raise InputError(f"{corpus.name}: the train split has no {tagger.label_type!r} entity of the model's types")

@@ -6,9 +6,12 @@ import signal
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
+import xlsxwriter
 
 from flair_clinical import Document, InputError, read_documents, write_documents
+from flair_clinical.formats.output import replacing
 from tests.processes import capped, run_apart
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals, links and resource limits")
@@ -45,6 +48,58 @@ def test_a_signal_while_writing(folder, name, number):
     if number != signal.SIGKILL:
         assert len(read_documents(f"{name}.partial")) == 199
         assert sorted(path.name for path in folder.iterdir()) == ["in.jsonl", name, f"{name}.partial"]
+
+
+def test_the_next_run_clears_what_a_killed_one_left_but_not_what_a_live_one_holds(run, folder):
+    run_apart(SIGNAL_AT_LINE_200.format(int(signal.SIGKILL)), "convert in.jsonl -o out.jsonl", folder)
+    (left,) = folder.glob(".out.jsonl.*")
+    with replacing(Path("out.jsonl")) as draft:
+        draft.write_text("other")
+        assert not left.exists()
+        assert run("convert", "in.jsonl", "-o", "out.jsonl")[0] == 0 and draft.exists()
+    assert sorted(path.name for path in folder.iterdir()) == ["in.jsonl", "out.jsonl"]
+
+
+@pytest.mark.parametrize("step", ["Worksheet.write_string", "Workbook._store_workbook"])
+@pytest.mark.parametrize("presses", [1, 2])
+def test_ctrl_c_within_the_writer_leaves_a_workbook_that_opens_or_none(folder, monkeypatch, step, presses):
+    kind = xlsxwriter.Workbook if step.startswith("Workbook") else xlsxwriter.worksheet.Worksheet
+    name, left = step.partition(".")[2], [signal.SIGINT] * presses
+
+    work = getattr(kind, name)
+
+    def interrupted(*arguments):
+        while left:
+            signal.raise_signal(left.pop())
+        return work(*arguments)
+
+    monkeypatch.setattr(kind, name, interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_documents(read_documents("in.jsonl"), "out.xlsx", keep_partial=True)
+    assert sorted(path.name for path in folder.iterdir()) == ["in.jsonl", *["out.xlsx.partial"] * (presses == 1)]
+    if presses == 1:
+        rows = list(openpyxl.load_workbook(Path("out.xlsx.partial").rename("kept.xlsx")).active.values)
+        assert rows[0][0] == "row" and all(row[5] == "HTA" for row in rows[1:])
+
+
+@pytest.mark.parametrize("command", ["tag", "report"])
+@pytest.mark.parametrize("cause", ["read-only", "~$out.xlsx", ".~lock.out.xlsx#", "open in another program"])
+def test_a_protected_or_open_output_is_refused_before_the_model_loads(run, folder, monkeypatch, command, cause):
+    def locked(path, mode="r", *more, open_file=Path.open, **options):
+        if path.name == "out.xlsx" and "+" in mode:
+            raise PermissionError
+        return open_file(path, mode, *more, **options)
+
+    Path("in.csv").write_text("text\nasma\n")
+    Path("out.xlsx").write_text("mío")
+    if cause == "read-only":
+        Path("out.xlsx").chmod(0o444)
+    elif "out" in cause:
+        Path(cause).touch()
+    else:
+        monkeypatch.setattr(Path, "open", locked)
+    status, _, err = run(command, "in.csv", "-o", "out.xlsx", "--model", "no-such-model")
+    assert status == 1 and cause in err and Path("out.xlsx").read_text() == "mío"
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.conll", "out.csv", "out.xlsx", "out.parquet", "out"])

@@ -1,6 +1,8 @@
 """Frames to files in which every text stays a text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,13 @@ from ...errors import Losses
 
 _SHEET_ROWS = 1_048_576
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+class _OpenBuffer(BytesIO):
+    """After a failure, the library's archive still writes its end whenever it is collected."""
+
+    def close(self) -> None:
+        pass
 
 
 def write_table(frames: Iterable[pl.DataFrame], path: Path, losses: Losses) -> None:
@@ -36,13 +45,33 @@ def write_sheets(sheets: Mapping[str, Iterable[pl.DataFrame]], path: Path, losse
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    packed = _OpenBuffer()
+    # Its temporary files hold the same text as the output, so they go beside it.
+    workbook = Workbook(packed, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     try:
-        # Its temporary files hold the same text as the output, so they go beside it.
-        with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as workbook:
-            for name, frames in sheets.items():
-                _write_sheet(workbook, name, frames, losses)
+        for name, frames in sheets.items():
+            _write_sheet(workbook, name, frames, losses)
+        workbook.close()
     except FileCreateError as error:
         raise error.args[0] from None
+    finally:
+        # After a failure the library leaves them open, to fail again at the exit.
+        for sheet in workbook.worksheets():
+            for file in (sheet.row_data_fh, sheet.fh):
+                with suppress(OSError):
+                    file.close()
+    with _whole_or_not_at_all(path):
+        path.write_bytes(packed.getvalue())
+
+
+@contextmanager
+def _whole_or_not_at_all(path: Path) -> Iterator[None]:
+    """For formats of which a part does not open."""
+    try:
+        yield
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
 
 
 def _write_sheet(workbook: Any, name: str, frames: Iterable[pl.DataFrame], losses: Losses) -> None:
@@ -81,6 +110,6 @@ def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
 
     tables = (frame.to_arrow() for frame in frames)
     first = next(tables)
-    with ParquetWriter(path, first.schema) as writer:
+    with _whole_or_not_at_all(path), ParquetWriter(path, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
