@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import StrEnum
 from itertools import chain, dropwhile
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _COMMA_SEPARATED = re.compile(r"\S+[,;](O|[BIES]-\S+)")
 _NO_TAG = ("O", "o", "_", "-")
 
 
-class ConllLayout(str, Enum):
+class ConllLayout(StrEnum):
     LEVELS = "levels"  # a column for each depth of nesting: the one layout that holds every overlap
     TYPES = "types"  # a column for each type
     STACKED = "stacked"  # as many tags on a line as there are entities over its token

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from enum import Enum
+from enum import StrEnum
 from pathlib import Path
-from typing import TypeVar
 
 from ..conversations import Conversation
 from ..errors import InputError, Losses, log
 from ..records import Document
 from ..tokenization import unaccented
 
-_Record = TypeVar("_Record", Document, Conversation)
 
-
-class Split(str, Enum):
+class Split(StrEnum):
     TRAIN = "train"
     DEV = "dev"
     TEST = "test"
@@ -61,7 +58,9 @@ def check_split_names(names: Iterable[str]) -> None:
         raise InputError(f"expected splits named train, dev or test, got {', '.join(sorted(unknown))}")
 
 
-def split_to_score(splits: dict[str, list[_Record]], split: str | None, corpus: object) -> list[_Record]:
+def split_to_score[Record: (Document, Conversation)](
+    splits: dict[str, list[Record]], split: str | None, corpus: object
+) -> list[Record]:
     """The split asked for, or else test, dev, or a corpus without splits."""
     name = Split(split).value if split else next((name for name in ("test", "dev") if name in splits), "train")
     if name not in splits:
@@ -73,10 +72,12 @@ def split_to_score(splits: dict[str, list[_Record]], split: str | None, corpus: 
     return splits[name]
 
 
-def group_by_split(documents: Sequence[_Record], losses: Losses) -> dict[str, list[_Record]]:
+def group_by_split[Record: (Document, Conversation)](
+    documents: Sequence[Record], losses: Losses
+) -> dict[str, list[Record]]:
     """Documents outside every split are the train split, unless there already is one."""
-    splits: dict[str, list[_Record]] = {}
-    loose: list[_Record] = []
+    splits: dict[str, list[Record]] = {}
+    loose: list[Record] = []
     for document, split in zip(documents, splits_of(documents), strict=True):
         (splits.setdefault(split, []) if split else loose).append(document)
     if loose and splits.setdefault("train", loose) is not loose:

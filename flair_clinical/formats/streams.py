@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from more_itertools import peekable
 
@@ -11,17 +10,15 @@ from .files import files_at, suffix_of
 from .suffixes import JSON_LINES
 from .text_files import line_count
 
-_Record = TypeVar("_Record")
 
-
-class Stream(Iterator[_Record]):
+class Stream[Record](Iterator[Record]):
     """The first record is read at once, so that a wrong path or format is refused before a model is loaded."""
 
-    def __init__(self, records: Iterable[_Record], path: Path) -> None:
+    def __init__(self, records: Iterable[Record], path: Path) -> None:
         self._records, self._path = peekable(records), path
         self._records.peek(None)
 
-    def __next__(self) -> _Record:
+    def __next__(self) -> Record:
         return next(self._records)
 
     def __length_hint__(self) -> int:
