@@ -26,13 +26,30 @@ _SPEAKER = re.compile(
     )
 )
 _CLAUSE = re.compile(r" (con|sin|refiere|presenta|with|without|has|reports)\b")
+_ACCENT_OR_REMARK = re.compile(r"[\u0300-\u036f]|[(\[].*[)\]]")
+# Chinese names are spaced out to line up, as in 患 者.
+_SPACE_WITHIN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
+_SPACES = (0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000)
+_SMALL_AND_WIDE_FORMS = (*range(0xFE50, 0xFE6C), *range(0xFF01, 0xFF5F))
+_NARROW_FORMS = {
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in (*_SPACES, *_SMALL_AND_WIDE_FORMS)},
+    **dict.fromkeys(map(ord, "【〖\u3014\ufe5d"), "["),
+    **dict.fromkeys(map(ord, "】〗\u3015\ufe5e"), "]"),
+    # A wide colon stays wide: between digits it ends a label (患者1：38度), where a narrow one is a time's.
+    **dict.fromkeys(map(ord, "：\ufe55\ufe30"), "："),
+}
+
+
+def narrowed(label: str) -> str:
+    """The label with ASCII for its full-width letters, digits, brackets and spaces. Offsets stay as they are."""
+    return label.translate(_NARROW_FORMS)
 
 
 @lru_cache(maxsize=1024)
 def known_role(speaker: str) -> str | None:
     """The role of a name that is nothing but a speaker's: `Paciente 2` is, and `Paciente con tos` is not."""
-    plain = re.sub(r"[\u0300-\u036f]|\(.*\)", "", unicodedata.normalize("NFKD", speaker)).lower()
-    plain = " ".join(plain.replace("_", " ").split())
+    plain = _ACCENT_OR_REMARK.sub("", unicodedata.normalize("NFKD", narrowed(speaker))).lower()
+    plain = _SPACE_WITHIN_CHINESE.sub("", " ".join(plain.replace("_", " ").split()))
     match = _SPEAKER.fullmatch(plain)
     return match.lastgroup if match and not _CLAUSE.search(plain) else None
 

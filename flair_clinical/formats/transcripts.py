@@ -7,14 +7,16 @@ from itertools import pairwise
 from ..conversations import Conversation, Turn
 from ..errors import InputError, Losses
 from ..limits import check_turn_count
-from ..speakers import known_role
+from ..speakers import known_role, narrowed
 
-_TIME = r"[\[(\uff08]? \d{1,2}:\d\d (?::\d\d)? [\])\uff09]?"
+_TIME = r"[\[(]? (?: \d{1,2}:\d\d (?::\d\d)? | \d{1,2}：\d\d (?:：\d\d)? (?!：?\d) ) [\])]?"
+_NUMBER = r"[\[(]? \d{1,4} [.)\]、]"
+_REMARK = r"[\[(] [^\[\]():：]{0,30} [\])]"
 _SPOKEN = re.compile(
     rf"""
-    [\s*•·>\u2013\u2014\u200b-\u200f\ufeff-]* (?: (?: {_TIME} | \d{{1,4}} [.)、] ) [\s*-]* )?  # bullet, time, number
-    [\[【]? (?P<speaker> [^\W\d_] [\w. \xa0()]{{0,29}}? ) [\]】]?
-    \s* (?: {_TIME} )? [\s*]* (?! (?<=\d) :\d ) [:\uff1a\t] \**
+    [\s*•·>\u2013\u2014\u200b-\u200f\ufeff-]* (?: (?: {_TIME} | {_NUMBER} ) [\s*-]* )?  # bullet, time, number
+    [\[(]? (?P<speaker> [^\W\d_] (?: [\w. ] | {_REMARK} ){{0,29}}? ) [\])]?
+    \s* (?: {_TIME} )? [\s*]* (?! (?<=\d) :\d ) [:：\t] \**
     """,
     re.VERBOSE,
 )
@@ -25,12 +27,12 @@ _LONGEST_LABEL = 200
 def parse_transcript(text: str, losses: Losses) -> Conversation:
     """A line that names no speaker continues the turn before it."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    matches = [_SPOKEN.match(line, endpos=_LONGEST_LABEL) for line in lines]
+    matches = [_SPOKEN.match(narrowed(line[:_LONGEST_LABEL])) for line in lines]
     speakers = _speakers([match["speaker"].lower() for match in matches if match])
     turns: list[tuple[str, list[str]]] = []
     for line, match in zip(lines, matches, strict=True):
         if match and match["speaker"].lower() in speakers:
-            turns.append((match["speaker"], [line[match.end() :].strip()]))
+            turns.append((line[match.start("speaker") : match.end("speaker")], [line[match.end() :].strip()]))
             check_turn_count(len(turns))
         elif turns:
             turns[-1][1].append(line)

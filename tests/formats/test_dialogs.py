@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,8 @@ from flair_clinical import InputError, read_dialogs, read_documents, write_dialo
 from flair_clinical.errors import Losses
 from flair_clinical.formats import holds_dialogs, parse_transcript
 from tests.dialog_samples import mentions, record
+
+CASES = Path(__file__).parent / "cases"
 
 
 def saved(tmp_path, name, value):
@@ -101,6 +104,34 @@ def test_a_transcript_as_people_type_it(tmp_path, encoding):
 def test_ways_of_naming_who_speaks(text):
     turns = parse_transcript(text, Losses()).turns
     assert [(turn.role == "doctor", turn.text) for turn in turns] == [(True, "有发烧吗"), (False, "没有")]
+
+
+def wide(text):
+    return text.translate({0x20: 0x3000} | {code: code + 0xFEE0 for code in range(0x21, 0x7F)})
+
+
+def test_a_speaker_with_a_remark_in_wide_brackets():
+    turns = read_dialogs(CASES / "speaker-in-wide-brackets.txt")[0].turns
+    assert [turn.speaker for turn in turns] == ["医生", "患者", "医生", wide("患者(母亲)")]
+    assert (turns[-1].role, turns[-1].text) == ("patient", "不发烧")
+
+
+@pytest.mark.parametrize("width", [str, wide])
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("患者(母亲)", "患者 (母亲, 35岁) ", "患者[母亲]", "患者【母亲】", "(患者)", "[患者]", "【患者(母亲)】"),
+        *("患 者", "患者 2", "患者A", "Paciente (madre)", "1.患者", "(1) 患者", "[10:32] 患者(母亲)", "患者 10:32"),
+    ],
+)
+def test_a_label_reads_alike_in_either_width(label, width):
+    conversation = parse_transcript(f"医生：咳嗽吗\n患者：咳嗽\n医生：发烧吗\n{width(label + ':')}{wide('(不)')}", Losses())
+    assert spoken(conversation)[2:] == [("doctor", "发烧吗"), ("patient", wide("(不)"))]
+
+
+@pytest.mark.parametrize("said", ["38度", "10：30开始的"])
+def test_digits_around_a_wide_colon_are_not_a_time(said):
+    assert spoken(parse_transcript(f"医生：发烧吗\n患者1：{said}", Losses()))[-1] == ("patient", said)
 
 
 @pytest.mark.parametrize("lines", ["患儿发烧咳嗽三天：最高39度", "Paciente con tos: sí", "发烧：38度\n发烧：39度"])
