@@ -2,16 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from functools import partial
+from itertools import batched, count
 from pathlib import Path
 
 from ..errors import InputError, Losses
 from ..limits import MAX_ANNOTATED_CHARACTERS, MAX_TEXT_CHARACTERS
 from ..records import Document, Entity, Relation
-from .brat_configuration import Configuration, brat_name
+from .brat_configuration import Configuration
+from .brat_fragments import LINE_BREAKS, cut_at_line_breaks, join_over_line_breaks
+from .brat_names import RealNames, brat_name
 from .brat_offsets import Quotation, locate
+from .file_names import claim_name
 from .text_files import read_text
 
 _ANNOTATION = re.compile(r"(?:[TAMREN#]\d\S*|[TAMREN#]\S*(?=\t)|\*)[\t ]")
@@ -19,25 +23,25 @@ _ENTITY = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12}
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+([^\s=]+) (T\S*)(?: (\S+))?\s*")
 _RELATION = re.compile(r"(R\S*)\s+(\S+) ([^\s:]+):(T\S*) ([^\s:]+):(T\S*)\s*")
 _NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\t(.*)", re.DOTALL)
-_UNSAFE_IN_FILE_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]|(?<![^/])[./]|/$')
 
 
-def read_brat(text_path: Path, annotation_path: Path | None, document_id: str, losses: Losses) -> Document:
+def read_brat(text_path: Path, annotation_path: Path | None, document_id: str, names: RealNames, losses: Losses) -> Document:
     document = Document(read_text(text_path, MAX_TEXT_CHARACTERS), id=document_id)
     if annotation_path is None:
         return document
     lines = list(_annotation_lines(annotation_path))
-    entities = _read_entities(document.text, [line for line in lines if line[1].startswith("T")], losses)
+    real_name = partial(names.of, annotation_path=annotation_path)
+    entities = _read_entities(document.text, [line for line in lines if line[1].startswith("T")], real_name, losses)
     indices = {name: index for index, name in enumerate(entities)}
     attributes, notes = defaultdict(list), defaultdict(list)
     for _, line in lines:
         if (match := _ATTRIBUTE.fullmatch(line)) and match[2] in entities:
-            attributes[match[2]].append(f"{match[1]}={match[3]}" if match[3] else match[1])
+            attributes[match[2]].append("=".join(real_name(name) for name in match.group(1, 3) if name))
         elif (match := _NOTE.fullmatch(line)) and match[1] in entities:
             notes[match[1]].append(match[2])
         elif (match := _RELATION.fullmatch(line)) and match[4] in entities and match[6] in entities:
-            roles = (match[3], match[5])
-            document.relations.append(Relation(match[2], indices[match[4]], indices[match[6]], roles, id=match[1]))
+            head, tail, roles = indices[match[4]], indices[match[6]], (real_name(match[3]), real_name(match[5]))
+            document.relations.append(Relation(real_name(match[2]), head, tail, roles, id=match[1]))
         elif not line.startswith("T"):
             document.other_annotations.append(line)
     document.entities = [
@@ -55,7 +59,7 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
     configuration = Configuration()
     for number, document in enumerate(documents, start=1):
         wanted = str(number if document.id is None else document.id)
-        name = _file_name(wanted, taken)
+        name = claim_name(wanted, taken)
         losses["ids changed to make file names"] += name != wanted
         losses["documents whose tokens BRAT cannot hold"] += document.tokens is not None
         losses["documents whose further JSON keys BRAT cannot hold"] += bool(document.metadata)
@@ -70,7 +74,7 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
         lines = "".join(f"{line}\n" for line in _lines_of(document, losses))
         (folder / f"{name}.ann").write_bytes(lines.encode(errors="replace"))
         configuration.add(document)
-    (folder / "annotation.conf").write_bytes(configuration.text().encode(errors="replace"))
+    configuration.write(folder)
 
 
 def _annotation_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -98,15 +102,15 @@ def _spaced_annotation(line: str) -> bool:
     return any(pattern.fullmatch(line) for pattern in (_ENTITY, _ATTRIBUTE, _RELATION))
 
 
-def _read_entities(text: str, lines: list[tuple[str, str]], losses: Losses) -> dict[str, Entity]:
+def _read_entities(text: str, lines: list[tuple[str, str]], real_name: Callable[[str], str], losses: Losses) -> dict[str, Entity]:
     matches, quotations = [], []
     for place, line in lines:
         match = _ENTITY.fullmatch(line)
         if match is None:
             raise InputError(f"{place}: expected an entity as: T1<tab>Type start end<tab>text")
-        numbers = [int(number) for number in re.split("[ ;]", match[3])]
+        pairs = batched(map(int, re.split("[ ;]", match[3])), 2, strict=True)
         matches.append(match)
-        quotations.append(Quotation(tuple(zip(numbers[::2], numbers[1::2], strict=True)), match[4] or ""))
+        quotations.append(Quotation(tuple((start, end) for start, end in pairs), match[4] or ""))
     entities = {}
     for (place, _), match, quotation, found in zip(lines, matches, quotations, locate(text, quotations), strict=True):
         pieces = found or quotation.pieces
@@ -115,9 +119,10 @@ def _read_entities(text: str, lines: list[tuple[str, str]], losses: Losses) -> d
         if match[1] in entities:
             raise InputError(f"{place}: the id {match[1]} is used twice")
         losses["entities whose quoted text is not the text at their offsets (offsets kept)"] += found is None
+        pieces = join_over_line_breaks(text, pieces)
         start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
         fragments = pieces if len(pieces) > 1 else ()
-        entities[match[1]] = Entity(start, end, text[start:end], match[2], fragments=fragments, id=match[1])
+        entities[match[1]] = Entity(start, end, text[start:end], real_name(match[2]), fragments=fragments, id=match[1])
     return entities
 
 
@@ -126,14 +131,18 @@ def _lines_of(document: Document, losses: Losses) -> Iterator[str]:
     entity_ids = _ids("T", [entity.id for entity in document.entities], taken)
     attribute_ids, note_ids = _fresh_ids("A", taken), _fresh_ids("#", taken)
     for name, entity in zip(entity_ids, document.entities, strict=True):
-        offsets = ";".join(f"{start} {end}" for start, end in entity.pieces)
-        quoted = " ".join(document.text[start:end] for start, end in entity.pieces)
-        yield f"{name}\t{brat_name(entity.subtype or entity.type)} {offsets}\t{_one_line(quoted)}"
+        fragments = cut_at_line_breaks(document.text, entity.pieces)
+        losses["entities whose fragments only a line break parts, which are read back joined"] += (
+            join_over_line_breaks(document.text, entity.pieces) != entity.pieces
+        )
+        offsets = ";".join(f"{start} {end}" for start, end in fragments)
+        quoted = " ".join(document.text[start:end] for start, end in fragments)
+        yield f"{name}\t{brat_name(entity.subtype or entity.type)} {offsets}\t{quoted}"
         for attribute in entity.attributes:
-            key, _, value = brat_name(attribute).partition("=")
-            yield f"{next(attribute_ids)}\t{key} {name} {value}".rstrip()
+            key, _, value = attribute.partition("=")
+            yield f"{next(attribute_ids)}\t{brat_name(key)} {name}" + (f" {brat_name(value)}" if value else "")
         for note in entity.notes:
-            yield f"{next(note_ids)}\tAnnotatorNotes {name}\t{note}"
+            yield f"{next(note_ids)}\tAnnotatorNotes {name}\t{_one_line(note, losses)}"
     relation_ids = _ids("R", [relation.id for relation in document.relations], taken)
     for name, relation in zip(relation_ids, document.relations, strict=True):
         head, tail = entity_ids[relation.head], entity_ids[relation.tail]
@@ -141,12 +150,12 @@ def _lines_of(document: Document, losses: Losses) -> Iterator[str]:
         yield f"{name}\t{brat_name(relation.type)} {head_role}:{head} {tail_role}:{tail}\t"
     others = list(filter(_ANNOTATION.match, document.other_annotations))
     losses["other annotations that are not BRAT lines"] += len(document.other_annotations) - len(others)
-    yield from others
+    yield from (_one_line(line, losses) for line in others)
 
 
 def _ids(prefix: str, given: list[str | None], taken: set[str]) -> list[str]:
     """The given ids where BRAT can use them, and new ones for the rest."""
-    usable = {name for name in given if name and re.fullmatch(rf"{prefix}\S*", name)}
+    usable = {name for name in given if name and re.fullmatch(rf"{prefix}[a-zA-Z]*[0-9]\S*", name)}
     fresh = _fresh_ids(prefix, taken | usable)
     ids = []
     for name in given:
@@ -159,15 +168,7 @@ def _fresh_ids(prefix: str, taken: set[str]) -> Iterator[str]:
     return (name for number in count(1) if (name := f"{prefix}{number}") not in taken)
 
 
-def _file_name(wanted: str, taken: set[str]) -> str:
-    """A visible name inside the folder, distinct even where letter case is ignored."""
-    short = wanted.encode(errors="replace")[:200].decode(errors="ignore")
-    base = name = _UNSAFE_IN_FILE_NAME.sub("_", short) or "_"
-    while name.lower() in taken:
-        name = f"{base if name == base else name}-{len(taken) + 1}"
-    taken.add(name.lower())
-    return name
-
-
-def _one_line(text: str) -> str:
-    return re.sub(r"\s", " ", text)
+def _one_line(note: str, losses: Losses) -> str:
+    line, breaks = LINE_BREAKS.subn(" ", note)
+    losses["notes whose line breaks are written as spaces"] += bool(breaks)
+    return line

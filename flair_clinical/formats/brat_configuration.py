@@ -1,13 +1,11 @@
 """`annotation.conf`, without which BRAT marks every annotation as an error and offers no type to choose."""
 
-import re
 from collections import defaultdict
+from itertools import chain
+from pathlib import Path
 
 from ..records import Document
-
-
-def brat_name(name: str) -> str:
-    return re.sub(r"\s", "_", name)
+from .brat_names import brat_name, write_labels
 
 
 class Configuration:
@@ -20,21 +18,27 @@ class Configuration:
 
     def add(self, document: Document) -> None:
         for entity in document.entities:
-            self._subtypes[brat_name(entity.type)].add(brat_name(entity.subtype or entity.type))
+            self._subtypes[entity.type].add(entity.subtype or entity.type)
             for attribute in entity.attributes:
-                name, _, value = brat_name(attribute).partition("=")
+                name, _, value = attribute.partition("=")
                 self._values[name].update([value] if value else [])
-        self._relations.update(
-            tuple(map(brat_name, (relation.type, *relation.roles))) for relation in document.relations
-        )
+        self._relations.update((relation.type, *relation.roles) for relation in document.relations)
 
-    def text(self) -> str:
+    def write(self, folder: Path) -> None:
+        (folder / "annotation.conf").write_bytes("".join(f"{line}\n" for line in self._lines()).encode())
+        names = chain(self._subtypes, *self._subtypes.values(), self._values, *self._values.values(), *self._relations)
+        write_labels(set(names), folder)
+
+    def _lines(self) -> list[str]:
         lines = ["[entities]"]
         for name, subtypes in sorted(self._subtypes.items()):
-            lines += [name, *(f"\t{subtype}" for subtype in sorted(subtypes - {name}))]
+            lines += [brat_name(name), *(f"\t{brat_name(subtype)}" for subtype in sorted(subtypes - {name}))]
         lines += ["", "[relations]", "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"]
-        lines += [f"{name}\t{head}:<ENTITY>, {tail}:<ENTITY>" for name, head, tail in sorted(self._relations)]
+        for relation in sorted(self._relations):
+            name, head, tail = map(brat_name, relation)
+            lines.append(f"{name}\t{head}:<ENTITY>, {tail}:<ENTITY>")
         lines += ["", "[events]", "", "[attributes]"]
         for name, values in sorted(self._values.items()):
-            lines.append(f"{name}\tArg:<ENTITY>" + (f", Value:{'|'.join(sorted(values))}" if values else ""))
-        return "".join(f"{line}\n" for line in lines)
+            choices = "|".join(map(brat_name, sorted(values)))
+            lines.append(f"{brat_name(name)}\tArg:<ENTITY>" + (f", Value:{choices}" if values else ""))
+        return lines

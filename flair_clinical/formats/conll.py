@@ -14,6 +14,7 @@ from ..errors import InputError, Losses
 from ..limits import MAX_TEXT_CHARACTERS, check_limit
 from ..records import Document, Entity, reading_order
 from ..tokenization import Tokenizer, TokenSpan, annotated_windows, one_layer_per_type
+from .file_names import claim_name, portable_name
 from .splits import split_of_file, splits_of
 from .tag_sequences import Tag, decode, encode_layer, into_levels
 from .text_files import TextFile
@@ -70,8 +71,9 @@ def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions
     types = sorted({span.type for sentence in everything for span in sentence.spans})
     if layout is ConllLayout.FILES:
         path.mkdir()
+        taken: set[str] = set()
         for entity_type in types or ["tokens"]:
-            name = _file_name(entity_type)
+            name = claim_name(_file_name(entity_type), taken)
             (path / name).mkdir()
             for split, sentences in splits.items():
                 columns = (_by_type(sentence, [entity_type]) for sentence in sentences)
@@ -177,7 +179,7 @@ def _annotated_types(types: dict[Path, set[str]], known: set[str], is_merged: bo
 
 
 def _file_name(entity_type: str) -> str:
-    return re.sub(r"[^\w-]", "_", entity_type)
+    return portable_name(re.sub(r"[^\w-]", "_", entity_type))
 
 
 def _merge(files: dict[Path, list[_Sentence]]) -> list[_Sentence]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import InputError, Losses
 from ..records import Document
 from .brat import read_brat, write_brat
+from .brat_names import RealNames
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
 from .files import files_at, is_within, suffix_of
 from .jsonl import read_jsonl, write_jsonl
@@ -166,5 +167,7 @@ def _read_brat_files(files: list[Path], root: Path, annotations: bool, losses: L
         raise InputError(f"{standoff[min(orphans)]}: there is no .txt file beside it")
     if annotations and standoff:
         losses["texts with no .ann file (read as having no entities)"] += len(texts) - len(standoff)
+    names = RealNames()
     for stem, file in texts.items():
-        yield read_brat(file, standoff.get(stem) if annotations else None, stem.relative_to(root).as_posix(), losses)
+        annotation_path = standoff.get(stem) if annotations else None
+        yield read_brat(file, annotation_path, stem.relative_to(root).as_posix(), names, losses)

@@ -1,9 +1,10 @@
 import tempfile
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from flair_clinical import Document, Entity, InputError, Relation, read_documents, read_splits, write_documents
@@ -20,6 +21,9 @@ def pair(folder, text, annotations, encoding="utf-8", name="a"):
 
 @given(annotated_documents())
 def test_round_trip_loses_nothing(document):
+    # Fragments that only line breaks part are how BRAT holds a continuous entity; see test_brat_rules.py.
+    gaps = [document.text[a[1] : b[0]] for entity in document.entities for a, b in pairwise(entity.fragments)]
+    assume(all(any(gap.splitlines()) for gap in gaps))
     with tempfile.TemporaryDirectory() as folder:
         assert not write_documents([document], Path(folder, "out"))
         (read,) = read_documents(Path(folder, "out"))
@@ -126,7 +130,7 @@ def test_the_configuration_declares_what_the_folder_uses(tmp_path):
     ]
     write_documents([Document("tos", entities, [Relation("Has", 0, 1)], id="train/a")], tmp_path / "out")
     assert (tmp_path / "out/annotation.conf").read_text().split("\n\n") == [
-        "[entities]\nBody_Part\nFinding\n\tSymptom",
+        "[entities]\nBody_Part_818b449c\nFinding\n\tSymptom",
         "[relations]\n<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>\nHas\tArg1:<ENTITY>, Arg2:<ENTITY>",
         "[events]",
         "[attributes]\nNegated\tArg:<ENTITY>\nSide\tArg:<ENTITY>, Value:Left|Right\n",
@@ -151,7 +155,7 @@ def test_a_folder_with_other_files_is_not_replaced(tmp_path):
 def test_the_real_corpus_is_read_whole_and_survives_a_round_trip(waiting_list, tmp_path):
     documents = read_documents(waiting_list / "brat")
     entities = [entity for document in documents for entity in document.entities]
-    assert (len(documents), len(entities), sum(bool(entity.fragments) for entity in entities)) == (5000, 44987, 45)
+    assert (len(documents), len(entities), sum(bool(entity.fragments) for entity in entities)) == (5000, 44987, 37)
     assert sum("Negated" in entity.attributes for entity in entities) == 1068
     assert sum(len(document.relations) for document in documents) == 1114
     write_documents(documents, tmp_path / "out")

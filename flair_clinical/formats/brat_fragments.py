@@ -1,0 +1,28 @@
+"""An annotation is one line, so BRAT holds an entity over a line break as a fragment on each side of it."""
+
+import re
+
+from ..records import Offsets, Pieces
+
+# BRAT ends a line wherever `str.splitlines` does.
+LINE_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+
+
+def cut_at_line_breaks(text: str, pieces: Pieces) -> Pieces:
+    """A piece that starts or ends with a line break gets an empty fragment there, which keeps its offsets."""
+    fragments = []
+    for start, end in pieces:
+        for line_break in LINE_BREAKS.finditer(text, start, end):
+            fragments.append((start, line_break.start()))
+            start = line_break.end()
+        fragments.append((start, end))
+    return tuple(fragments)
+
+
+def join_over_line_breaks(text: str, fragments: Pieces) -> Pieces:
+    pieces: list[Offsets] = []
+    for start, end in fragments:
+        if pieces and LINE_BREAKS.fullmatch(text, pieces[-1][1], start):
+            start, _ = pieces.pop()
+        pieces.append((start, end))
+    return tuple(pieces)
