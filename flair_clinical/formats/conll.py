@@ -19,7 +19,12 @@ from .splits import split_of_file, splits_of
 from .tag_sequences import Tag, decode, encode_layer, into_levels
 from .text_files import TextFile
 
-_TAG = re.compile(r"([BIESbies])-(.+)")
+_TAG = re.compile(r"([BIESLUMbieslum])-(.+)")
+# BILOU and BMES are BIOES in other letters.
+_AS_BIOES = str.maketrans("LUM", "ESI")
+_NOUN_PHRASES = {"NP", "SN"}
+_PHRASE = re.compile("NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|PNP|QP|SN|SV|SP|SADJ|SADV")
+_KEY_AND_VALUE = re.compile(r"# [\w. ]+ = ")
 _COMMA_SEPARATED = re.compile(r"\S+[,;](O|[BIES]-\S+)")
 _NO_TAG = ("O", "o", "_", "-")
 
@@ -103,12 +108,20 @@ def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
     for line in used if widths != {1} else ():
         if len(rows[line]) < 2 or not _is_tag(rows[line][-1]):
             number = next(first + block.index(line) for first, block in blocks if line in block)
-            raise InputError(f"{path}, line {number}: expected a token and then IOB2 or BIOES tags, such as B-Disease")
-    tags = {line: _tags(rows[line][1:], in_columns=len(widths) == 1) for line in used}
-    passed_over = {line: count for line in used if (count := sum(not _is_tag(cell) for cell in rows[line][1:]))}
+            problem = "expected a token and then IOB2, BIOES or BILOU tags, such as B-Disease"
+            raise InputError(f"{path}, line {number}: {problem}")
+    others = _other_columns([rows[line][1:] for line in used])
+    if others and len(others) == max(widths) - 1:
+        problem = "its tags are phrase chunks, such as B-NP, and not entities; add a column of entity tags"
+        raise InputError(f"{path}, line {blocks[0][0]}: {problem}")
+    cells = {line: ["" if at in others else cell for at, cell in enumerate(rows[line][1:])] for line in used}
+    tags = {line: _tags(cells[line], in_columns=len(widths) == 1) for line in used}
+    passed_over = {line: count for line in used if (count := sum(not _is_tag(cell) for cell in cells[line]))}
     for first, block in blocks:
         if passed_over:
-            losses["values passed over because they are not tags"] += sum(passed_over.get(line, 0) for line in block)
+            losses["values passed over because they are not entity tags"] += sum(
+                passed_over.get(line, 0) for line in block
+            )
         yield _Sentence([rows[line][0] for line in block], decode([tags[line] for line in block], losses), first)
 
 
@@ -144,12 +157,27 @@ def _is_tag(value: str) -> bool:
 
 
 def _is_comment(line: str) -> bool:
-    return line.startswith("# ") and not any(map(_is_tag, line.split()[1:]))
+    is_remark = line.startswith("# ") or (line.startswith("#") and "=" in line)
+    return bool(_KEY_AND_VALUE.match(line)) or (is_remark and not any(map(_is_tag, line.split()[1:])))
+
+
+def _other_columns(rows: list[list[str]]) -> set[int]:
+    """The columns that hold no entities, though the lemma `l-dopa` and the chunk `B-NP` look like tags."""
+    columns = [[row[at] for row in rows if at < len(row)] for at in range(max(map(len, rows), default=0))]
+    words = {at for at, column in enumerate(columns) if sum(map(_is_tag, column)) < len(column) / 2}
+    chunks = set()
+    for at, column in enumerate(columns if len(columns) > 1 else ()):
+        types = [match[2].upper() for match in map(_TAG.fullmatch, column) if match]
+        are_phrases = not _NOUN_PHRASES.isdisjoint(types) and all(map(_PHRASE.fullmatch, types))
+        # NP could be an entity type, but chunks come with parts of speech or cover most tokens.
+        if are_phrases and (words or len(types) > len(column) / 2):
+            chunks.add(at)
+    return words | chunks
 
 
 def _tags(cells: list[str], in_columns: bool) -> list[Tag]:
     return [
-        Tag(match[1].upper(), match[2], column if in_columns else 0)
+        Tag(match[1].upper().translate(_AS_BIOES), match[2], column if in_columns else 0)
         for column, cell in enumerate(cells)
         for match in map(_TAG.fullmatch, cell.split("|"))
         if match

@@ -26,6 +26,12 @@ def read(tmp_path, content):
         "-DOCSTART- O\n\n# id = 1\ncáncer B-Disease\nde I-Disease\ncolon I-Disease|B-Body_Part\n \n",
         "1 cáncer B-Disease O\n2 de I-Disease O\n3 colon I-Disease B-Body_Part\n",
         "cáncer NOUN B-Disease O\nde ADP I-Disease O\ncolon NOUN I-Disease B-Body_Part\n",
+        "cáncer B-Disease O\nde I-Disease O\ncolon L-Disease U-Body_Part\n",
+        "cáncer B-Disease O\nde M-Disease O\ncolon E-Disease S-Body_Part\n",
+        "cáncer NN B-NP B-Disease O\nde IN B-PP I-Disease O\ncolon NN B-NP I-Disease B-Body_Part\n",
+        "cáncer B-Disease O B-NP\nde I-Disease O O\ncolon I-Disease B-Body_Part B-NP\n",
+        "cáncer cáncer B-Disease O\nde l-dopa I-Disease O\ncolon colon I-Disease B-Body_Part\n",
+        "#id=1\n# text = A O B - C\ncáncer B-Disease\nde I-Disease\ncolon I-Disease|B-Body_Part\n",
     ],
 )
 def test_layouts_read_alike(tmp_path, content):
@@ -64,6 +70,16 @@ def test_what_a_column_for_each_type_cannot_hold_is_counted(tmp_path, caplog):
 
 def test_a_token_may_hold_a_space_before_a_tab(tmp_path):
     assert found(read(tmp_path, "vitamina B-12\tB-Drug\n")[0]) == [("vitamina B-12", "Drug")]
+
+
+def test_chunks_alone_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"a\.conll, line 1: its tags are phrase chunks"):
+        read(tmp_path, "usa VB B-VP\nlosartán NN B-NP\n")
+
+
+@pytest.mark.parametrize("content", ["NP B-NP\n", "con O O\nasma B-Disease O\ny O O\nNP O B-NP\n"])
+def test_an_entity_type_may_be_named_as_a_chunk_is(tmp_path, content):
+    assert ("NP", "NP") in found(read(tmp_path, content)[0])
 
 
 def test_commas_between_columns_are_refused(tmp_path):
