@@ -25,7 +25,9 @@ _RELATION = re.compile(r"(R\S*)\s+(\S+) ([^\s:]+):(T\S*) ([^\s:]+):(T\S*)\s*")
 _NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\t(.*)", re.DOTALL)
 
 
-def read_brat(text_path: Path, annotation_path: Path | None, document_id: str, names: RealNames, losses: Losses) -> Document:
+def read_brat(
+    text_path: Path, annotation_path: Path | None, document_id: str, names: RealNames, losses: Losses
+) -> Document:
     document = Document(read_text(text_path, MAX_TEXT_CHARACTERS), id=document_id)
     if annotation_path is None:
         return document
@@ -102,7 +104,9 @@ def _spaced_annotation(line: str) -> bool:
     return any(pattern.fullmatch(line) for pattern in (_ENTITY, _ATTRIBUTE, _RELATION))
 
 
-def _read_entities(text: str, lines: list[tuple[str, str]], real_name: Callable[[str], str], losses: Losses) -> dict[str, Entity]:
+def _read_entities(
+    text: str, lines: list[tuple[str, str]], real_name: Callable[[str], str], losses: Losses
+) -> dict[str, Entity]:
     matches, quotations = [], []
     for place, line in lines:
         match = _ENTITY.fullmatch(line)

@@ -14,13 +14,14 @@ from .dialog_corpora import cmdd_conversation, mdcfnpc_conversation, mie_convers
 from .dialog_jsonl import conversation_from_json, conversation_json
 from .dispatch import output_format, write_documents
 from .files import files_at, suffix_of
-from .json_values import errors_at, field_of, json_lines, parse_json, with_known_keys, write_json_lines
+from .json_values import errors_at, field_of, json_lines, json_records, parse_json, with_known_keys, write_json_lines
 from .output import writing
 from .splits import group_by_split, id_in_split, split_of_file
 from .streams import Stream
 from .suffixes import JSON_LINES
 from .text_files import read_text
 from .transcripts import parse_transcript
+from .unread_annotations import check_json_record
 
 _DIALOG_KEYS = ("turns", "dialogue-content", "dialog_info")
 _ID_KEYS = ("id", "dialog_id")
@@ -28,12 +29,15 @@ _ID_KEYS = ("id", "dialog_id")
 
 def holds_dialogs(path: Path) -> bool:
     """Whether a corpus is of dialogs in JSON. A transcript cannot be told from any other text."""
-    files = files_at(path)
+    files = _files_at(path)
     if lines := [file for file in files if suffix_of(file) in JSON_LINES]:
         _, first = next(json_lines(lines[0]), (0, None))
-        return isinstance(first, dict) and any(key.strip().lower() in _DIALOG_KEYS for key in first)
+        return _has_dialog_key(first)
     suffixes = Counter(map(suffix_of, files))
-    return suffixes[".json"] > suffixes[".txt"] and not suffixes[".conll"]
+    if suffixes[".json"] <= suffixes[".txt"] or suffixes[".conll"]:
+        return False
+    records = (record for file in files if suffix_of(file) == ".json" for record in json_records(file))
+    return any(_has_dialog_key(record) or _has_mie_window(record) for record in records)
 
 
 def read_dialogs(path: str | Path, annotations: bool = True, losses: Losses | None = None) -> list[Conversation]:
@@ -77,10 +81,22 @@ def write_dialogs(
     return Losses(write_documents(map(transcript, conversations), path, conll, keep_partial) + losses.report(path))
 
 
+def _files_at(path: Path) -> list[Path]:
+    return [file for file in files_at(path) if file.name != "ontology.json"]
+
+
+def _has_dialog_key(record: Any) -> bool:
+    return isinstance(record, dict) and any(key.strip().lower() in _DIALOG_KEYS for key in record)
+
+
+def _has_mie_window(record: Any) -> bool:
+    return isinstance(record, list) and any(isinstance(window, dict) and "utterances" in window for window in record)
+
+
 def _read(path: Path, annotations: bool, losses: Losses | None) -> Iterator[Conversation]:
     own_losses = Losses()
     losses = own_losses if losses is None else losses
-    files = [file for file in files_at(path) if file.name != "ontology.json"]
+    files = _files_at(path)
     structured = [file for file in files if suffix_of(file) in (".json", *JSON_LINES)]
     transcripts = [file for file in files if suffix_of(file) == ".txt"]
     if not (structured or transcripts):
@@ -127,6 +143,7 @@ def _conversation(value: Any, place: str, default_id: str, annotations: bool, lo
         elif "turns" in record:
             conversation = conversation_from_json(record, annotations)
         else:
+            check_json_record(value)
             raise InputError('expected a dialog such as {"turns": [{"speaker": "doctor", "text": "..."}]}')
     conversation.id = dialog_id
     return conversation

@@ -16,6 +16,7 @@ from .output import check_place, check_replaceable, partial_of, writing
 from .splits import group_by_split, id_in_split, split_of_file
 from .streams import Stream
 from .suffixes import JSON_LINES, TABLES, WRITTEN_TABLES
+from .unread_annotations import check_not_conll, check_not_entity_table, check_unread_file
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PAIR = (".txt", ".ann")
@@ -120,26 +121,10 @@ def _reported(path: Path, annotations: bool, losses: Losses | None) -> Iterator[
 def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
     files = files_at(path)
     if is_table(path):
-        from .tables import TableDocuments, TableOptions
-
-        yield from TableDocuments(path, TableOptions())
+        yield from _read_table(path, annotations)
         return
     root, files = (path, files) if path.is_dir() else (path.parent, _with_partner(path))
-    by_format: dict[str, list[Path]] = {}
-    for file in files:
-        if kind := _FORMATS.get(suffix_of(file)):
-            by_format.setdefault(kind, []).append(file)
-        elif file.suffix != ".conf":
-            losses[f"{file.suffix or 'extensionless'} files passed over"] += 1
-    if len(by_format) > 1 and not any(file.suffix.lower() == ".ann" for file in files):
-        # Beside CoNLL or JSON Lines, a lone text file is a read-me or a licence.
-        losses["text files passed over"] += len(by_format.pop("brat", []))
-    if not by_format:
-        raise InputError(f"{path}: expected a .txt, .ann, .jsonl or .conll file, a folder of them, or one table")
-    if len(by_format) > 1:
-        examples = " and ".join(str(found[0].relative_to(root)) for found in by_format.values())
-        raise InputError(f"{path}: holds more than one format ({examples}); name a file or folder with just one")
-    ((kind, files),) = by_format.items()
+    kind, files = _files_to_read(path, files, annotations, losses)
     if kind == "brat":
         yield from _read_brat_files(files, root, annotations, losses)
     elif kind == "conll":
@@ -152,6 +137,48 @@ def _read(path: Path, annotations: bool, losses: Losses) -> Iterator[Document]:
                 if path.is_dir() and split:
                     document.id = id_in_split(document, split)
                 yield document
+
+
+def _read_table(path: Path, annotations: bool) -> Iterable[Document]:
+    from .tables import TableDocuments, TableOptions
+
+    if annotations:
+        check_unread_file(path)
+    documents = TableDocuments(path, TableOptions())
+    if annotations:
+        check_not_entity_table(documents.table, documents.columns["text"])
+    return documents
+
+
+def _files_to_read(path: Path, files: list[Path], annotations: bool, losses: Losses) -> tuple[str, list[Path]]:
+    """The one format at a path, and its files."""
+    by_format: dict[str, list[Path]] = {}
+    passed_over = []
+    for file in files:
+        if kind := _FORMATS.get(suffix_of(file)):
+            by_format.setdefault(kind, []).append(file)
+        elif file.suffix != ".conf":
+            losses[f"{file.suffix or 'extensionless'} files passed over"] += 1
+            passed_over.append(file)
+    has_standoff = any(file.suffix.lower() == ".ann" for file in files)
+    if len(by_format) > 1 and not has_standoff:
+        # Beside CoNLL or JSON Lines, a lone text file is a read-me or a licence.
+        texts = by_format.pop("brat", [])
+        losses["text files passed over"] += len(texts)
+        for file in texts if annotations else ():
+            check_unread_file(file)
+    if not by_format or (annotations and "brat" in by_format and not has_standoff):
+        # Nothing that is read has annotations, so they may be in what is not.
+        for file in passed_over:
+            check_unread_file(file)
+    if not by_format and suffix_of(path) == ".json":
+        raise InputError(f"{path}: a .json file is read only for dialogs; save texts as .jsonl, one object a line")
+    if not by_format:
+        raise InputError(f"{path}: expected a .txt, .ann, .jsonl or .conll file, a folder of them, or one table")
+    if len(by_format) > 1:
+        examples = " and ".join(str(found[0].relative_to(path)) for found in by_format.values())
+        raise InputError(f"{path}: holds more than one format ({examples}); name a file or folder with just one")
+    return by_format.popitem()
 
 
 def _with_partner(file: Path) -> list[Path]:
@@ -170,4 +197,7 @@ def _read_brat_files(files: list[Path], root: Path, annotations: bool, losses: L
     names = RealNames()
     for stem, file in texts.items():
         annotation_path = standoff.get(stem) if annotations else None
-        yield read_brat(file, annotation_path, stem.relative_to(root).as_posix(), names, losses)
+        document = read_brat(file, annotation_path, stem.relative_to(root).as_posix(), names, losses)
+        if annotations and annotation_path is None:
+            check_not_conll(document.text.splitlines(), file)
+        yield document

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..limits import MAX_ANNOTATED_CHARACTERS
-from .text_files import TextFile
+from .text_files import TextFile, read_text
 
 _REQUIRED = object()
 
@@ -27,7 +27,7 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         place = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
         raise InputError(f"{place}: not JSON ({error.msg})") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"{path}, line {first_line}: JSON too deeply nested, or with too long a number") from None
 
 
@@ -40,6 +40,19 @@ def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
             raise InputError(f"{path}, line {number}: JSON Lines needs each object whole on a line, and in no list")
         if line:
             yield number, parse_json(line, path, number)
+
+
+def json_records(path: Path) -> list[Any]:
+    """The items of a `.json` file's list, or its one value; if it is JSON Lines under that name, its first line."""
+    text = read_text(path, MAX_ANNOTATED_CHARACTERS)
+    try:
+        content = parse_json(text, path)
+    except InputError as error:
+        try:
+            return [parse_json(text.partition("\n")[0], path)]
+        except InputError:
+            raise error from None
+    return content if isinstance(content, list) else [content]
 
 
 def write_json_lines(values: Iterable[Any], path: Path) -> None:

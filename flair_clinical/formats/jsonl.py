@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..limits import check_text_length
 from ..records import Document, Entity, Offsets, Relation
 from .json_values import errors_at, field_of, items_of, json_lines, present, with_known_keys, write_json_lines
+from .unread_annotations import check_json_record
 
 DOCUMENT_KEYS = (
     "id",
@@ -69,9 +70,12 @@ def _relation_json(relation: Relation) -> dict[str, Any]:
 
 
 def _document(record: Any, default_id: str, annotations: bool) -> Document:
+    record = with_known_keys(record, DOCUMENT_KEYS) if isinstance(record, dict) else record
+    # A line without a text cannot be tagged either, and the tool that wrote it is the better cause to name.
+    if annotations or not isinstance(record, dict) or "text" not in record:
+        check_json_record(record)
     if not isinstance(record, dict):
         raise InputError('expected a JSON object such as {"text": "No HTA"}')
-    record = with_known_keys(record, DOCUMENT_KEYS)
     if "text" not in record:
         raise InputError("this is a dialog, not a text" if "turns" in record else 'there is no "text" key')
     text = field_of(record, "text", str, "")
@@ -126,7 +130,7 @@ def _relation(record: dict[str, Any], entity_count: int) -> Relation:
 
 
 def _tokens(items: list[Any], text: str) -> list[Offsets]:
-    """Tokens come as `[start, end]` pairs, or as strings that are looked up in turn."""
+    """Tokens come as `[start, end]` pairs, as objects with those keys, or as strings that are looked up in turn."""
     tokens: list[Offsets] = []
     for item in items:
         if isinstance(item, str):
@@ -134,6 +138,8 @@ def _tokens(items: list[Any], text: str) -> list[Offsets]:
             if start < 0:
                 raise InputError(f"token {len(tokens) + 1} is not in the text after the token before it")
             item = [start, start + len(item)]
+        elif isinstance(item, dict):
+            item = [item.get("start"), item.get("end")]
         tokens.append(_offsets(item, text, "a token"))
     if any(start == end for start, end in tokens) or any(left[1] > right[0] for left, right in pairwise(tokens)):
         raise InputError("tokens must be in order, not empty and not overlapping")

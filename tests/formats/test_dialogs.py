@@ -125,7 +125,9 @@ def test_a_speaker_with_a_remark_in_wide_brackets():
     ],
 )
 def test_a_label_reads_alike_in_either_width(label, width):
-    conversation = parse_transcript(f"医生：咳嗽吗\n患者：咳嗽\n医生：发烧吗\n{width(label + ':')}{wide('(不)')}", Losses())
+    conversation = parse_transcript(
+        f"医生：咳嗽吗\n患者：咳嗽\n医生：发烧吗\n{width(label + ':')}{wide('(不)')}", Losses()
+    )
     assert spoken(conversation)[2:] == [("doctor", "发烧吗"), ("patient", wide("(不)"))]
 
 

@@ -1,0 +1,195 @@
+"""Annotations are read right or refused with their cause, and never taken for a text without entities."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from flair_clinical import InputError, read_dialogs, read_documents, write_documents
+from flair_clinical.formats import holds_dialogs
+from flair_clinical.formats.unread_annotations import check_json_record
+from tests.samples import found, marked
+
+CASES = Path(__file__).parent / "cases/annotation-files"
+TEXT = "Paciente con hipertensión arterial, usa losartán."
+CAUSES = {
+    "conll-in-txt": "train.txt, line 1: looks like CoNLL",
+    "conll-in.tsv": "conll-in.tsv, line 1: looks like CoNLL",
+    "doccano.jsonl": "doccano.jsonl, line 1: looks like a doccano export",
+    "doccano-relations.jsonl": "doccano-relations.jsonl, line 1: looks like a doccano export",
+    "label-studio.json": "label-studio.json, record 1: looks like a Label Studio export",
+    "prodigy.jsonl": "prodigy.jsonl, line 1: looks like a Prodigy export",
+}
+SPAN = {"start": 40, "end": 48, "label": "Medication"}
+
+
+def saved(path, content):
+    path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
+    return path
+
+
+def assert_explains(message, cause):
+    assert cause in message and len(message.strip().splitlines()) == 1
+    assert not any(word in message for word in ("Paciente", "hipertensión", "losartán"))
+
+
+def assert_refused(path, cause, read=read_documents):
+    with pytest.raises(InputError) as refusal:
+        read(path)
+    assert_explains(str(refusal.value), cause)
+
+
+@pytest.mark.parametrize("name", ["bilou.conll", "comments.conll", "pos-and-chunks.conll"])
+def test_dialects_of_conll_give_the_right_entities(name):
+    (document,) = read_documents(CASES / name)
+    assert found(document) == [("hipertensión arterial", "Disease"), ("losartán", "Medication")]
+
+
+@pytest.mark.parametrize("name", CAUSES)
+@pytest.mark.parametrize("command", ["convert -o out.jsonl", "stats", "train -o out", "evaluate"])
+def test_commands_name_the_cause(run, tmp_path, monkeypatch, name, command):
+    monkeypatch.chdir(tmp_path)
+    status, out, err = run(*command.split(), CASES / name)
+    assert status and not out and not list(tmp_path.iterdir())
+    assert_explains(err, CAUSES[name])
+
+
+@pytest.mark.parametrize("name", CAUSES)
+def test_flair_corpora_name_the_cause(name):
+    from flair_clinical import BratCorpus, NestedConllCorpus
+
+    for corpus in (BratCorpus, NestedConllCorpus):
+        assert_refused(CASES / name, CAUSES[name], corpus)
+
+
+@pytest.mark.parametrize("name", ["conll-in.tsv", "label-studio.json"])
+@pytest.mark.parametrize("beside", ["README.md", "README.txt"])
+def test_a_folder_that_holds_such_a_file(tmp_path, name, beside):
+    shutil.copy(CASES / name, saved(tmp_path / beside, "Un corpus").parent)
+    assert_refused(tmp_path, CAUSES[name])
+
+
+def test_conll_in_a_text_file_is_not_passed_over_beside_other_conll(tmp_path):
+    for name in ("conll-in-txt/train.txt", "bilou.conll"):
+        shutil.copy(CASES / name, tmp_path)
+    assert_refused(tmp_path, CAUSES["conll-in-txt"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"labels": [[40, 48, "Medication"]]}, "doccano"),
+        ({"label": [[40, 48, "Medication"]], "entities": []}, "doccano"),
+        ({"annotations": [{"label": 3, "start_offset": 40, "end_offset": 48}]}, "doccano"),
+        ({"label": [{"start": 40, "end": 48, "labels": ["Medication"]}]}, "Label Studio"),
+        ({"spans": [SPAN], "tokens": [{"text": "Paciente", "start": 0, "end": 8, "id": 0}]}, "Prodigy"),
+        ({"spans": [SPAN], "relations": [{"head": 0, "child": 1, "label": "Has"}]}, "Prodigy"),
+        ({"ents": [SPAN]}, "spaCy"),
+        ({"entities": [[40, 48, "Medication"]]}, "spaCy"),
+        ({"Entities": [SPAN]}, "spaCy"),
+        ({"annotations": {"entities": [[40, 48, "Medication"]]}}, '"annotations"'),
+        ({"label": {"Medication": {"losartán": [[40, 47]]}}}, '"label"'),
+        ({"mentions": [{"text": "losartán", "type": "Medication"}]}, '"mentions"'),
+        ({"gold": [{"begin": 40, "end": 48, "type": "Medication"}]}, '"gold"'),
+        ({"tokens": ["usa", "losartán"], "ner_tags": [0, 1]}, "Hugging Face"),
+        ({"tokens": ["usa", "losartán"], "labels": [0, 1]}, "Hugging Face"),
+        ({"bio": ["O", "B-Medication"]}, "Hugging Face"),
+    ],
+)
+def test_other_tools_lines_are_refused_as_a_corpus_and_read_as_texts(tmp_path, keys, cause):
+    path = saved(
+        tmp_path / "a.jsonl", f"{json.dumps({'text': 'tos', 'label': []})}\n{json.dumps({'text': TEXT} | keys)}"
+    )
+    assert_refused(path, "a.jsonl, line 2: looks like")
+    assert_refused(path, cause)
+    assert [document.text for document in read_documents(path, annotations=False)] == ["tos", TEXT]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", {"tokens": ["losartán"], "ner_tags": ["B-Medication"]}, "line 1: looks like a Hugging Face"),
+        ("a.jsonl", {"data": {"text": TEXT}, "annotations": []}, "line 1: looks like a Label Studio"),
+        ("a.json", [[TEXT, {"entities": [[40, 48, "Medication"]]}]], "record 1: looks like spaCy"),
+        ("a.json", [{"text": "tos"}, {"text": TEXT, "spans": [SPAN]}], "record 2: looks like a Prodigy"),
+        ("a.json", '{"text": "tos", "labels": [[0, 3, "X"]]}\n' * 2, "record 1: looks like a doccano"),
+        ("a.json", [{"text": TEXT}], "save texts as .jsonl"),
+        ("a.tsv", "text\tlabel\nusa\tO\nlosartán\tB-Medication\n", "line 2: looks like CoNLL"),
+        ("a.csv", "id,text,tag\n1,usa,O\n1,losartán,B-Medication\n", "line 2: looks like CoNLL"),
+        ("a.txt", "-DOCSTART- -X- O\r\n\r\n1,5 CD O\r\n, , O\r\nlosartán NN U-Drug\r\n", "line 3: looks like CoNLL"),
+        ("a.csv", f'text,label,start_char,end_char\n"{TEXT}",Medication,40,48\n', "a table of entities"),
+    ],
+)
+def test_other_files_of_these_kinds(tmp_path, name, content, cause):
+    assert not holds_dialogs(saved(tmp_path / name, content))
+    assert_refused(tmp_path / name, cause)
+
+
+def test_label_studio_is_named_where_dialogs_are_expected():
+    assert_refused(CASES / "label-studio.json", "Label Studio", read_dialogs)
+
+
+@pytest.mark.parametrize("dialog", [{"dialogue-content": []}, [{"turns": []}], [[{"utterances": ["医生:好"]}]]])
+def test_dialogs_in_json_are_still_dialogs(tmp_path, dialog):
+    assert holds_dialogs(saved(tmp_path / "a.json", dialog))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx", "a.parquet"])
+def test_our_table_of_entities_is_no_corpus(tmp_path, name):
+    write_documents([marked("Paciente usa [Medication losartán]")], tmp_path / name)
+    assert_refused(tmp_path / name, f"{name}: its columns start and end make it a table of entities")
+    assert read_documents(tmp_path / name, annotations=False)[0].text == "losartán"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"label": "urgent"},
+        {"labels": ["urgent", "dental"], "tags": ["B-12"], "spans": [], "annotations": "none"},
+        {"labels": [0, 3], "label": {"urgent": 0.9}},
+        {"annotations": [{"user": 1, "label": "urgent"}]},
+        {"stays": [{"start": 2019, "end": 2020, "type": "ward"}], "pressure": [[120, 80, "mmHg"]]},
+        {"sentences": [{"start": 0, "end": 8}], "blood": ["O"]},
+        {"sections": [SPAN], "entities": []},
+        {"spans": [SPAN], "entities": [{"start": 40, "end": 48, "type": "Medication"}]},
+    ],
+)
+def test_ordinary_keys_stay_metadata(tmp_path, keys):
+    (document,) = read_documents(saved(tmp_path / "a.jsonl", {"text": TEXT} | keys))
+    assert document.metadata == {key: value for key, value in keys.items() if key != "entities"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Grupo O"),
+        ("a.txt", "Grupo O\nVitamina B-12"),
+        ("a.txt", "DOLOR O FIEBRE\nLinfoma B-difuso"),
+        ("a.tsv", "text\tgrupo\nasma\tO\ntos\tO\n"),
+        ("a.csv", "text,type,start,end\nasma,control,2019,2023\ntos,alta,2020-01-01,2020-02-01\n"),
+    ],
+)
+def test_ordinary_texts_and_tables_are_read(tmp_path, name, content):
+    assert read_documents(saved(tmp_path / name, content))
+
+
+def test_conll_in_a_text_file_can_be_tagged():
+    assert len(read_documents(CASES / "conll-in-txt", annotations=False)) == 1
+
+
+json_keys = st.sampled_from(["text", "entities", "label", "ner_tags", "tokens", "data", "start", "end", "span", "x"])
+json_values = st.recursive(
+    st.sampled_from([None, True, 0, 3, 10**400, float("inf"), float("nan"), "", "O", "B-X", "losartán"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(json_keys, inner, max_size=4),
+)
+
+
+@given(st.dictionaries(json_keys, json_values) | json_values)
+def test_any_json_passes_or_gets_our_error(record):
+    try:
+        check_json_record(record)
+    except InputError as error:
+        assert_explains(str(error), "looks like")
