@@ -11,9 +11,9 @@ from pathlib import Path
 from ..errors import InputError, Losses
 from ..limits import MAX_ANNOTATED_CHARACTERS, MAX_TEXT_CHARACTERS
 from ..records import Document, Entity, Relation
-from .brat_configuration import Configuration
-from .brat_fragments import LINE_BREAKS, cut_at_line_breaks, join_over_line_breaks
-from .brat_names import RealNames, brat_name
+from .brat_configuration import Configuration, ConfigurationReader
+from .brat_fragments import LINE_BREAKS, cut_at_line_breaks, joined, line_break_gaps
+from .brat_names import brat_name
 from .brat_offsets import Quotation, locate
 from .file_names import claim_name
 from .text_files import read_text
@@ -23,29 +23,35 @@ _ENTITY = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12}
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+([^\s=]+) (T\S*)(?: (\S+))?\s*")
 _RELATION = re.compile(r"(R\S*)\s+(\S+) ([^\s:]+):(T\S*) ([^\s:]+):(T\S*)\s*")
 _NOTE = re.compile(r"#\S*\s+AnnotatorNotes (T\S*)\t(.*)", re.DOTALL)
+_DISCONTINUOUS = re.compile(r"#\S*\s+Discontinuous (T\S*)\tLeaves out the line break at (\d{1,12}) (\d{1,12})\s*")
 
 
 def read_brat(
-    text_path: Path, annotation_path: Path | None, document_id: str, names: RealNames, losses: Losses
+    text_path: Path, annotation_path: Path | None, document_id: str, configuration: ConfigurationReader, losses: Losses
 ) -> Document:
     document = Document(read_text(text_path, MAX_TEXT_CHARACTERS), id=document_id)
     if annotation_path is None:
         return document
     lines = list(_annotation_lines(annotation_path))
-    real_name = partial(names.of, annotation_path=annotation_path)
+    real_name = partial(configuration.real_name, annotation_path=annotation_path)
     entities = _read_entities(document.text, [line for line in lines if line[1].startswith("T")], real_name, losses)
     indices = {name: index for index, name in enumerate(entities)}
     attributes, notes = defaultdict(list), defaultdict(list)
+    gaps = {name: set(line_break_gaps(document.text, entity.fragments)) for name, entity in entities.items()}
     for _, line in lines:
         if (match := _ATTRIBUTE.fullmatch(line)) and match[2] in entities:
             attributes[match[2]].append("=".join(real_name(name) for name in match.group(1, 3) if name))
         elif (match := _NOTE.fullmatch(line)) and match[1] in entities:
             notes[match[1]].append(match[2])
+        elif (match := _DISCONTINUOUS.fullmatch(line)) and match[1] in entities:
+            gaps[match[1]].discard((int(match[2]), int(match[3])))
         elif (match := _RELATION.fullmatch(line)) and match[4] in entities and match[6] in entities:
             head, tail, roles = indices[match[4]], indices[match[6]], (real_name(match[3]), real_name(match[5]))
             document.relations.append(Relation(real_name(match[2]), head, tail, roles, id=match[1]))
         elif not line.startswith("T"):
             document.other_annotations.append(line)
+    if any(gaps.values()) and configuration.joins_fragments(annotation_path):
+        entities = {name: replace(own, fragments=joined(own.fragments, gaps[name])) for name, own in entities.items()}
     document.entities = [
         replace(entity, attributes=tuple(attributes[name]), notes=tuple(notes[name]))
         if name in attributes or name in notes
@@ -123,7 +129,6 @@ def _read_entities(
         if match[1] in entities:
             raise InputError(f"{place}: the id {match[1]} is used twice")
         losses["entities whose quoted text is not the text at their offsets (offsets kept)"] += found is None
-        pieces = join_over_line_breaks(text, pieces)
         start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
         fragments = pieces if len(pieces) > 1 else ()
         entities[match[1]] = Entity(start, end, text[start:end], real_name(match[2]), fragments=fragments, id=match[1])
@@ -136,12 +141,11 @@ def _lines_of(document: Document, losses: Losses) -> Iterator[str]:
     attribute_ids, note_ids = _fresh_ids("A", taken), _fresh_ids("#", taken)
     for name, entity in zip(entity_ids, document.entities, strict=True):
         fragments = cut_at_line_breaks(document.text, entity.pieces)
-        losses["entities whose fragments only a line break parts, which are read back joined"] += (
-            join_over_line_breaks(document.text, entity.pieces) != entity.pieces
-        )
         offsets = ";".join(f"{start} {end}" for start, end in fragments)
         quoted = " ".join(document.text[start:end] for start, end in fragments)
         yield f"{name}\t{brat_name(entity.subtype or entity.type)} {offsets}\t{quoted}"
+        for start, end in line_break_gaps(document.text, entity.fragments):
+            yield f"{next(note_ids)}\tDiscontinuous {name}\tLeaves out the line break at {start} {end}"
         for attribute in entity.attributes:
             key, _, value = attribute.partition("=")
             yield f"{next(attribute_ids)}\t{brat_name(key)} {name}" + (f" {brat_name(value)}" if value else "")

@@ -1,6 +1,8 @@
 """An annotation is one line, so BRAT holds an entity over a line break as a fragment on each side of it."""
 
 import re
+from collections.abc import Collection
+from itertools import pairwise
 
 from ..records import Offsets, Pieces
 
@@ -19,10 +21,16 @@ def cut_at_line_breaks(text: str, pieces: Pieces) -> Pieces:
     return tuple(fragments)
 
 
-def join_over_line_breaks(text: str, fragments: Pieces) -> Pieces:
+def line_break_gaps(text: str, fragments: Pieces) -> list[Offsets]:
+    """The gaps between fragments that hold nothing but line breaks."""
+    return [(end, start) for (_, end), (start, _) in pairwise(fragments) if LINE_BREAKS.fullmatch(text, end, start)]
+
+
+def joined(fragments: Pieces, gaps: Collection[Offsets]) -> Pieces:
+    """The fragments with these gaps closed, or none if that leaves a continuous entity."""
     pieces: list[Offsets] = []
     for start, end in fragments:
-        if pieces and LINE_BREAKS.fullmatch(text, pieces[-1][1], start):
+        if pieces and (pieces[-1][1], start) in gaps:
             start, _ = pieces.pop()
         pieces.append((start, end))
-    return tuple(pieces)
+    return tuple(pieces) if len(pieces) > 1 else ()

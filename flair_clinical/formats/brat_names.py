@@ -37,29 +37,12 @@ def write_labels(names: Iterable[str], folder: Path) -> None:
         (folder / LABELS_FILE).write_bytes("".join(f"{line}\n" for line in lines).encode())
 
 
-class RealNames:
-    """Undoes `brat_name`. A label counts only if it leads to the name, so a user's display labels rename nothing."""
-
-    def __init__(self) -> None:
-        self._by_folder: dict[Path, dict[str, str]] = {}
-
-    def of(self, name: str, annotation_path: Path) -> str:
-        """As BRAT does, look in the file's folder and then in those above it."""
-        if _ENDS_IN_DIGEST.fullmatch(name):
-            # A file may be a link to one elsewhere, with its labels in either place.
-            for folder in (*annotation_path.absolute().parents, *annotation_path.resolve().parents):
-                if folder not in self._by_folder:
-                    self._by_folder[folder] = _read_labels(folder / LABELS_FILE)
-                if name in self._by_folder[folder]:
-                    return self._by_folder[folder][name]
-        return name
+def may_be_changed(name: str) -> bool:
+    return _ENDS_IN_DIGEST.fullmatch(name) is not None
 
 
-def _label(name: str) -> str:
-    return _UNSAFE_IN_LABEL.sub(lambda match: quote(match[0], safe="", errors="surrogatepass"), name)
-
-
-def _read_labels(path: Path) -> dict[str, str]:
+def read_labels(path: Path) -> dict[str, str]:
+    """Real names by BRAT name. A label counts only if it leads to the name, so display labels rename nothing."""
     real_names = {}
     for line in read_text(path, MAX_TEXT_CHARACTERS).splitlines() if path.is_file() else ():
         name, *labels = map(str.strip, line.split("|"))
@@ -68,3 +51,7 @@ def _read_labels(path: Path) -> dict[str, str]:
                 if brat_name(real_name := unquote(label, errors="surrogatepass")) == name:
                     real_names[name] = real_name
     return real_names
+
+
+def _label(name: str) -> str:
+    return _UNSAFE_IN_LABEL.sub(lambda match: quote(match[0], safe="", errors="surrogatepass"), name)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import InputError, Losses
 from ..records import Document
 from .brat import read_brat, write_brat
-from .brat_names import RealNames
+from .brat_configuration import ConfigurationReader
 from .conll import ConllLayout, ConllOptions, read_conll, write_conll
 from .files import files_at, is_within, suffix_of
 from .jsonl import read_jsonl, write_jsonl
@@ -194,10 +194,10 @@ def _read_brat_files(files: list[Path], root: Path, annotations: bool, losses: L
         raise InputError(f"{standoff[min(orphans)]}: there is no .txt file beside it")
     if annotations and standoff:
         losses["texts with no .ann file (read as having no entities)"] += len(texts) - len(standoff)
-    names = RealNames()
+    configuration = ConfigurationReader()
     for stem, file in texts.items():
         annotation_path = standoff.get(stem) if annotations else None
-        document = read_brat(file, annotation_path, stem.relative_to(root).as_posix(), names, losses)
+        document = read_brat(file, annotation_path, stem.relative_to(root).as_posix(), configuration, losses)
         if annotations and annotation_path is None:
             check_not_conll(document.text.splitlines(), file)
         yield document

@@ -1,10 +1,9 @@
 import tempfile
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from flair_clinical import Document, Entity, InputError, Relation, read_documents, read_splits, write_documents
@@ -21,9 +20,6 @@ def pair(folder, text, annotations, encoding="utf-8", name="a"):
 
 @given(annotated_documents())
 def test_round_trip_loses_nothing(document):
-    # Fragments that only line breaks part are how BRAT holds a continuous entity; see test_brat_rules.py.
-    gaps = [document.text[a[1] : b[0]] for entity in document.entities for a, b in pairwise(entity.fragments)]
-    assume(all(any(gap.splitlines()) for gap in gaps))
     with tempfile.TemporaryDirectory() as folder:
         assert not write_documents([document], Path(folder, "out"))
         (read,) = read_documents(Path(folder, "out"))
@@ -155,7 +151,7 @@ def test_a_folder_with_other_files_is_not_replaced(tmp_path):
 def test_the_real_corpus_is_read_whole_and_survives_a_round_trip(waiting_list, tmp_path):
     documents = read_documents(waiting_list / "brat")
     entities = [entity for document in documents for entity in document.entities]
-    assert (len(documents), len(entities), sum(bool(entity.fragments) for entity in entities)) == (5000, 44987, 37)
+    assert (len(documents), len(entities), sum(bool(entity.fragments) for entity in entities)) == (5000, 44987, 45)
     assert sum("Negated" in entity.attributes for entity in entities) == 1068
     assert sum(len(document.relations) for document in documents) == 1114
     write_documents(documents, tmp_path / "out")

@@ -22,7 +22,7 @@ LINES = (
     rf"T\d+\t({NAME}) \d+ \d+(?:;\d+ \d+)*\t.*",
     rf"A\d+\t({NAME}) T\d+(?: ({NAME}))?",
     rf"R\d+\t({NAME}) ({NAME}):T\d+ ({NAME}):T\d+\t",
-    r"#\d+\tAnnotatorNotes T\d+\t.*",
+    r"#\d+\t(?:AnnotatorNotes|Discontinuous) T\d+\t.*",
 )
 LOOKALIKES = ["发热", "咳嗽", "Fármaco", "Farmaco", "F_rmaco", "Body Part", "Body_Part", "Body  Part", "症状:头晕"]
 names = st.lists(
@@ -96,11 +96,27 @@ def test_any_white_space_in_an_entity(tmp_path, markup, space):
     assert without_ids(read_documents(tmp_path / "out")[0]) == document.entities
 
 
-def test_what_a_line_cannot_hold_is_counted(tmp_path):
-    entity = Entity(0, 3, "a\nb", "X", fragments=((0, 1), (2, 3)), notes=("uno\ndos",), id="Tos")
-    assert write_documents([Document("a\nb", [entity], id="a")], tmp_path / "out").total() == 2
+def test_a_note_is_written_on_one_line_and_an_id_has_a_number(tmp_path):
+    entity = Entity(0, 3, "tos", "X", notes=("uno\ndos",), id="Tos")
+    assert write_documents([Document("tos", [entity], id="a")], tmp_path / "out").total() == 1
     assert_brat_accepts(tmp_path / "out")
-    assert read_documents(tmp_path / "out")[0].entities == [Entity(0, 3, "a\nb", "X", notes=("uno dos",), id="T1")]
+    assert read_documents(tmp_path / "out")[0].entities == [replace(entity, notes=("uno dos",), id="T1")]
+
+
+@pytest.mark.parametrize("part", [".", "train", "train/a.ann"])
+def test_discontinuous_and_continuous_entities_over_one_line_break_stay_apart(tmp_path, part):
+    whole = Entity(0, 4, "a\r\nb", "X")
+    entities = [whole, *(replace(whole, fragments=((0, end), (3, 4))) for end in (1, 2))]
+    assert not write_documents([Document("a\r\nb", entities, id="train/a")], tmp_path / "out")
+    assert_brat_accepts(tmp_path / "out")
+    (read,) = read_documents(tmp_path / "out" / part)
+    assert without_ids(read) == entities and not read.other_annotations
+
+
+def test_fragments_in_other_folders_stay_as_they_are(tmp_path):
+    for name, content in {"annotation.conf": "[entities]\nX", "a.txt": "a\nb", "a.ann": "T1\tX 0 1;2 3\ta b"}.items():
+        (tmp_path / name).write_bytes(content.encode())
+    assert read_documents(tmp_path)[0].entities[0].fragments == ((0, 1), (2, 3))
 
 
 @pytest.mark.parametrize("part", [".", "train", "train/dental", "train/dental/a.ann", "train/dental/a.txt"])
