@@ -8,6 +8,7 @@ from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
     ColumnOption,
+    EncodingOption,
     IdColumnOption,
     ModelOption,
     SheetOption,
@@ -18,7 +19,7 @@ from .shared import (
 
 
 def report(
-    table: Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .xls or .parquet file of referrals.")],
+    table: Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .xls, .ods or .parquet file of referrals.")],
     output: Annotated[
         list[Path] | None, typer.Option("--output", "-o", help="An .html page or an .xlsx workbook. Repeatable.")
     ] = None,
@@ -32,6 +33,7 @@ def report(
         typer.Option("--month-first/--day-first", help="How to read 01/02; by default, as other dates show."),
     ] = None,
     sheet: SheetOption = None,
+    encoding: EncodingOption = None,
     terminology: TerminologyOption = None,
     abbreviations: AbbreviationsOption = None,
     examples: Annotated[bool, typer.Option(help="Show example referrals; leave them out to share the report.")] = True,
@@ -57,6 +59,7 @@ def report(
         date_column=date_column,
         month_first=month_first,
         sheet=sheet,
+        encoding=encoding,
         terminology=terminology,
         abbreviations=abbreviations,
         examples=examples,

@@ -22,6 +22,7 @@ TokenizerOption = Annotated[str, typer.Option(help="A spaCy language code or pip
 ColumnOption = Annotated[str | None, typer.Option(help="A table's text column; by default, SOSPECHA_DIAG or the like.")]
 IdColumnOption = Annotated[str | None, typer.Option(help="A table's id column; by default, SIGTE_ID or id.")]
 SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet; by default, the one with the text column.")]
+EncodingOption = Annotated[str | None, typer.Option(help="The input's encoding, such as cp850, if not recognised.")]
 TerminologyOption = Annotated[Path | None, typer.Option(help="A table of codes and titles, to give diseases codes.")]
 AbbreviationsOption = Annotated[Path | None, typer.Option(help="A table of abbreviations and their expansions.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]

@@ -13,6 +13,7 @@ from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
     ColumnOption,
+    EncodingOption,
     IdColumnOption,
     ModelOption,
     SheetOption,
@@ -37,6 +38,7 @@ def tag(
     id_column: IdColumnOption = None,
     keep: Annotated[list[str] | None, typer.Option(help="A table's column to copy to the output. Repeatable.")] = None,
     sheet: SheetOption = None,
+    encoding: EncodingOption = None,
     terminology: TerminologyOption = None,
     abbreviations: AbbreviationsOption = None,
     workers: WorkersOption = None,
@@ -57,7 +59,7 @@ def tag(
     if source and is_table(source):
         from ..formats.tables import TableDocuments, TableOptions
 
-        documents = TableDocuments(source, TableOptions(column, id_column, keep or (), sheet))
+        documents = TableDocuments(source, TableOptions(column, id_column, keep or (), sheet, encoding))
         kept = documents.kept
     elif column or id_column or keep or sheet:
         raise InputError("--column, --id-column, --keep and --sheet are for an INPUT that is a table")

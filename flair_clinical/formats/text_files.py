@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -12,6 +13,7 @@ from ..limits import MAX_TEXT_CHARACTERS, check_limit
 
 # With any further candidate the library misreads some Spanish in Windows-1252: RIÑÓN is also valid GBK.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ADVICE = "save the file as UTF-8, or name its encoding with --encoding"
 _BLOCK = 2**14
 # Bytes that do not decode become a character that no bytes decode to, so that their line can be named.
 _UNREADABLE = "\udcff"
@@ -19,19 +21,14 @@ codecs.register_error(__name__, lambda error: (_UNREADABLE, error.end))
 
 
 class TextFile:
-    """Text with its line endings kept and a byte order mark dropped. `also` names further encodings to consider."""
+    """Text with its line endings kept and a byte order mark dropped.
 
-    def __init__(self, path: Path, also: tuple[str, ...] = ()) -> None:
-        self.path = path
-        with path.open("rb") as file:
-            # Plain ASCII says nothing about an encoding, and may go on for a million rows.
-            blocks = iter(lambda: file.read(_BLOCK), b"")
-            sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"") + file.read(_BLOCK)
-        encodings = _ENCODINGS + also
-        found = chardet.detect(sample, include_encodings=encodings, compat_names=False, no_match_encoding="utf-8")
-        if found["encoding"] is None:
-            raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-        self._encoding = found["encoding"]
+    Unless `encoding` names it, the encoding is recognised among the usual ones and those in `also`.
+    """
+
+    def __init__(self, path: Path, also: tuple[str, ...] = (), encoding: str | None = None) -> None:
+        self.path, self._is_named = path, encoding is not None
+        self._encoding = _recognised(path, _ENCODINGS + also) if encoding is None else _known(encoding)
 
     def read(self, limit: int | None = None) -> str:
         with self._open() as file:
@@ -42,25 +39,51 @@ class TextFile:
             for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), start=1):
                 yield self._checked(line, limit, number) if len(line) > limit or _UNREADABLE in line else line
 
-    def _open(self) -> TextIO:
-        return self.path.open(encoding=self._encoding, errors=__name__, newline="")
+    @contextmanager
+    def _open(self) -> Iterator[TextIO]:
+        try:
+            with self.path.open(encoding=self._encoding, errors=__name__, newline="") as file:
+                if file.read(1) != "\ufeff":
+                    file.seek(0)
+                yield file
+        except UnicodeError:
+            raise InputError(f"{self.path}: not text in {self._encoding}; {_ADVICE}") from None
 
     def _checked(self, text: str, limit: int | None, line: int | None) -> str:
         if limit is not None:
             check_limit(len(text), limit, "characters", f"{self.path}, line {line}" if line else self.path)
         if _UNREADABLE in text:
             line = line or text.count("\n", 0, text.index(_UNREADABLE)) + 1
-            problem = "is cut off, or in another encoding than the lines before; save the file as UTF-8"
-            raise InputError(f"{self.path}, line {line}: {problem}")
+            expected = self._encoding if self._is_named else "the lines before"
+            raise InputError(f"{self.path}, line {line}: is cut off, or in another encoding than {expected}; {_ADVICE}")
         return text
 
 
-def read_text(path: Path, limit: int | None = None, also: tuple[str, ...] = ()) -> str:
+def _recognised(path: Path, encodings: tuple[str, ...]) -> str:
+    with path.open("rb") as file:
+        # Plain ASCII says nothing about an encoding, and may go on for a million rows.
+        blocks = iter(lambda: file.read(_BLOCK), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"") + file.read(_BLOCK)
+    found = chardet.detect(sample, include_encodings=encodings, compat_names=False, no_match_encoding="utf-8")
+    if found["encoding"] is None:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252; {_ADVICE}")
+    return found["encoding"]
+
+
+def _known(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {encoding!r}; give one such as utf-8, cp850 or mac-roman") from None
+    return encoding
+
+
+def read_text(path: Path, limit: int | None = None, also: tuple[str, ...] = (), encoding: str | None = None) -> str:
     """A whole file, which is refused if it has more than `limit` characters."""
     if limit is not None:
         # No character takes more than four bytes, so a huge file is refused unread.
         check_limit(path.stat().st_size // 4, limit, "characters", path)
-    return TextFile(path, also).read(limit)
+    return TextFile(path, also, encoding).read(limit)
 
 
 def line_count(path: Path) -> int:

@@ -37,13 +37,14 @@ def report(
     date_column: str | None = None,
     month_first: bool | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     terminology: str | Path | None = None,
     abbreviations: str | Path | None = None,
     examples: bool = True,
     workers: int | None = None,
 ) -> Report:
     """Count what the referrals in a file, or in a pandas or Polars frame, say. A column that is None is looked for."""
-    source, text = TableOptions(column, sheet=sheet).open(table)
+    source, text = TableOptions(column, sheet=sheet, encoding=encoding).open(table)
     found = {
         "group": source.choose(by, names.GROUP, "--by"),
         "date": source.choose(date_column, names.DATE, "--date-column"),

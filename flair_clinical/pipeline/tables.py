@@ -23,12 +23,13 @@ def tag_table(
     id_column: str | None = None,
     keep: Sequence[str] = (),
     sheet: str | None = None,
+    encoding: str | None = None,
     terminology: str | Path | None = None,
     abbreviations: str | Path | None = None,
     workers: int | None = None,
 ) -> Any:
     """A frame with a row for each entity of a file or a frame: pandas for a pandas frame, and otherwise Polars."""
-    documents = TableDocuments(table, TableOptions(column, id_column, keep, sheet))
+    documents = TableDocuments(table, TableOptions(column, id_column, keep, sheet, encoding))
     more = status_columns(load_terms(terminology, abbreviations))
     entities = pl.concat(entity_frames(tagged(tagger_of(model), documents, workers), documents.kept, more))
     return entities if isinstance(table, str | Path | pl.DataFrame | pl.LazyFrame) else entities.to_pandas()

@@ -26,8 +26,8 @@ _SPACES_AFTER_LAST_QUOTE = re.compile(r'(?<!")((?:"")*") +(?=[\r\n]*$)')
 
 
 class DelimitedTable(Table):
-    def __init__(self, path: Path, wanted: Tiers) -> None:
-        self.path, self.name, self._file = path, str(path), TextFile(path)
+    def __init__(self, path: Path, wanted: Tiers, encoding: str | None = None) -> None:
+        self.path, self.name, self._file = path, str(path), TextFile(path, encoding=encoding)
         heads = {separator: _head(self._file, separator) for separator in _SEPARATORS}
         headers = {separator: find_header(rows, wanted) for separator, rows in heads.items()}
         self._separator = max(headers, key=headers.__getitem__)

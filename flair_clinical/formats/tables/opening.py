@@ -28,17 +28,18 @@ class TableOptions:
     id_column: str | None = None
     keep: Sequence[str] = ()
     sheet: str | None = None
+    encoding: str | None = None
 
     def open(self, source: Any) -> tuple[Table, int]:
         """The table, and the index of its text column."""
-        table = open_table(source, [[str(self.column)]] if self.column else names.TEXT, self.sheet)
+        table = open_table(source, [[str(self.column)]] if self.column else names.TEXT, self.sheet, self.encoding)
         text = table.choose(self.column, names.TEXT, "--column")
         if text is None:
             raise table.lacks("name the column that holds the text with --column")
         return table, text
 
 
-def open_table(source: Any, wanted: names.Tiers, sheet: str | None = None) -> Table:
+def open_table(source: Any, wanted: names.Tiers, sheet: str | None = None, encoding: str | None = None) -> Table:
     """Open a file, or a pandas or Polars frame. In a file, the header is the row that names a `wanted` column."""
     if not isinstance(source, str | Path):
         if not any(kind.__name__ in ("DataFrame", "LazyFrame") for kind in type(source).__mro__):
@@ -49,11 +50,13 @@ def open_table(source: Any, wanted: names.Tiers, sheet: str | None = None) -> Ta
         raise InputError(f"{path}: no such file")
     if path.is_dir() or suffix_of(path) not in TABLES:
         raise InputError(f"{path}: expected a table: {', '.join(TABLES)}")
+    if encoding is not None and suffix_of(path) not in DELIMITED:
+        raise InputError(f"{path}: is not a text file, so it takes no --encoding")
     if suffix_of(path) in WORKBOOKS:
         return WorkbookTable(path, wanted, sheet)
     if sheet is not None:
         raise InputError(f"{path}: is not a workbook, so it has no sheet {sheet!r}")
-    return DelimitedTable(path, wanted) if suffix_of(path) in DELIMITED else ParquetTable(path)
+    return DelimitedTable(path, wanted, encoding) if suffix_of(path) in DELIMITED else ParquetTable(path)
 
 
 class TableDocuments:
