@@ -13,6 +13,9 @@ MAX_COLUMNS = 16_384
 MAX_WORKBOOK_BYTES = 300_000_000
 MAX_UNPACKED_WORKBOOK_BYTES = 2_000_000_000
 MAX_SHEET_CELLS = 100_000_000
+# A sheet takes room for every cell up to its farthest value, so that room has to be in proportion to what it holds.
+MAX_SPARE_CELLS = 1_000_000
+MAX_CELLS_PER_VALUE = 20
 
 
 def check_limit(amount: int, limit: int, unit: str, place: object = None, advice: str = "split it") -> None:
@@ -24,6 +27,13 @@ def check_limit(amount: int, limit: int, unit: str, place: object = None, advice
 
 def check_text_length(text: str, place: object = None) -> None:
     check_limit(len(text), MAX_TEXT_CHARACTERS, "characters in a text", place)
+
+
+def check_sheet_size(cells: int, values: int, place: object) -> None:
+    """`cells` counts the rectangle up to a sheet's farthest value."""
+    advice = "delete any stray value far below or right of the table, or save it as CSV"
+    check_limit(cells, MAX_SHEET_CELLS, "cells", place, advice)
+    check_limit(cells, MAX_SPARE_CELLS + MAX_CELLS_PER_VALUE * values, "cells for so few values", place, advice)
 
 
 def check_turn_count(count: int, place: object = None) -> None:

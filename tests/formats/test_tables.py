@@ -5,6 +5,8 @@ import io
 import openpyxl
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 import xlwt
 from hypothesis import given
@@ -59,6 +61,47 @@ def test_an_encoding_that_shows_late_and_rows_past_one_batch(tmp_path, monkeypat
     monkeypatch.setattr(delimited, "BATCH_ROWS", 10_000)
     (tmp_path / "list.csv").write_bytes(b"texto;x\n" + b"asma bronquial;1\n" * 20_000 + "riñón;1\n".encode("cp1252"))
     assert read(tmp_path / "list.csv")[-2:] == [("20000", "asma bronquial"), ("20001", "riñón")]
+
+
+@pytest.mark.parametrize("encoding", ["cp850", "mac-roman", "utf-32", "utf-8", "utf-16-le"])
+def test_an_encoding_that_is_named(tmp_path, encoding):
+    mark = "\ufeff" * (encoding in ("utf-8", "utf-16-le"))
+    (tmp_path / "list.csv").write_bytes(f'{mark}"texto";id\nriñón;1\n'.encode(encoding))
+    assert read(tmp_path / "list.csv", encoding=encoding) == [("1", "riñón")]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "message"),
+    [
+        ("a.csv", "klingon", "unknown encoding 'klingon'"),
+        ("a.csv", "base64", "unknown encoding 'base64'"),
+        ("a.csv", "utf-8", "line 2: is cut off, or in another encoding than utf-8"),
+        ("a.csv", "utf-16", "not text in utf-16"),
+        ("a.xlsx", "cp850", "takes no --encoding"),
+    ],
+)
+def test_a_wrong_encoding_is_refused(tmp_path, name, encoding, message):
+    (tmp_path / name).write_bytes("texto\nriñón\n".encode("cp850"))
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / name, encoding=encoding)
+
+
+def test_two_columns_of_one_name_are_never_mixed_up(tmp_path):
+    frame = pd.DataFrame([["a", "b", "c", "d", "e"]], columns=["x", "x", "text", "input_text", "id"])
+    frame.to_csv(tmp_path / "list.csv", index=False)
+    pa.parquet.write_table(pa.table([[cell] for cell in "abcde"], list(frame.columns)), tmp_path / "list.parquet")
+    for source in (frame, tmp_path / "list.csv", tmp_path / "list.parquet"):
+        (document,) = TableDocuments(source, TableOptions(keep=["text", "input_text"]))
+        assert (document.text, document.metadata) == ("c", {"row": 1, "input_input_text": "c", "input_text": "d"})
+        for options in ({"column": "x"}, {"id_column": "x"}, {"keep": ["x"]}):
+            with pytest.raises(InputError, match=r"2 columns \(x\) could be meant"):
+                read(source, **options)
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_separator_at_the_end_of_one_column(tmp_path, separator):
+    (tmp_path / "list.csv").write_text(f"texto{separator}\nasma{separator}\n")
+    assert read(tmp_path / "list.csv") == [("1", "asma")]
 
 
 def test_in_one_column_a_line_is_one_value(tmp_path):
@@ -154,7 +197,9 @@ def test_the_rows_before_a_bad_one_come_out_and_doubtful_ones_are_counted(tmp_pa
     assert next(documents).text == "asma"
     with pytest.raises(InputError, match="line 3"):
         next(documents)
-    (tmp_path / "list.csv").write_text('id;x;text\n1;x;riÃ±Ã³n\ny asma\n2;x;"tos\n3;x;gota\n4;x;2"\n', "utf-8")
+    (tmp_path / "list.csv").write_text("id;x;text\n1;x;riÃ±Ã³n\ny asma\n2;x;tos\n", "utf-8")
+    read(tmp_path / "list.csv")
+    (tmp_path / "list.csv").write_text('nombre;text\nAna;"tos\nLuis;herida de 2"\n')
     read(tmp_path / "list.csv")
     assert all(note in caplog.text for note in ("garbled accents", "fewer values", "inside a quoted value"))
 

@@ -12,67 +12,81 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from more_itertools import chunked, mark_ends
+from more_itertools import chunked
 
 from ...errors import InputError, Losses, until_failure
 from ...limits import MAX_COLUMNS, check_limit
+from ..files import suffix_of
 from ..text_files import TextFile, line_count
-from .names import HEAD_ROWS, Tiers, find_header
-from .table import BATCH_ROWS, Table, without_furniture
+from .furniture import Kind
+from .grid import GridTable
+from .header import HEAD_ROWS
+from .layout import Layout
+from .names import Tiers
+from .quotes import QuoteCheck
+from .table import BATCH_ROWS
 
-_SEPARATORS = ";\t,|"
+_SEPARATORS = ",;\t|"
 _ROWS_AT_ONCE = 5000
 _SPACES_AFTER_LAST_QUOTE = re.compile(r'(?<!")((?:"")*") +(?=[\r\n]*$)')
 
 
-class DelimitedTable(Table):
+class DelimitedTable(GridTable):
+    separator: str
+
     def __init__(self, path: Path, wanted: Tiers, encoding: str | None = None) -> None:
-        self.path, self.name, self._file = path, str(path), TextFile(path, encoding=encoding)
-        heads = {separator: _head(self._file, separator) for separator in _SEPARATORS}
-        headers = {separator: find_header(rows, wanted) for separator, rows in heads.items()}
-        self._separator = max(headers, key=headers.__getitem__)
-        rows, self._rows_above = heads[self._separator], headers[self._separator].rows_above
-        self.columns = [name.strip() for name in rows[self._rows_above]] if rows else []
+        self.path, self._file = path, TextFile(path, encoding=encoding)
+        # Of separators that do equally well, as in a file of one column, the first is taken.
+        separators = sorted(_SEPARATORS, key=lambda separator: (separator == "\t") != (suffix_of(path) == ".tsv"))
+        layouts = {separator: Layout(_head(self._file, separator), wanted) for separator in separators}
+        self.separator = max(layouts, key=lambda each: (layouts[each].header.rank, len(layouts[each].columns)))
+        super().__init__(str(path), layouts[self.separator])
 
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
+        # In a file of one column, a line is a record whatever it says.
+        return super()._frames(indices, losses) if len(self.columns) > 1 else self._rows(losses)
+
+    def _rows(self, losses: Losses) -> Iterator[pl.DataFrame]:
         schema = [(str(index), pl.String) for index in range(len(self.columns))]
-        frames: list[pl.DataFrame] = []
         self.size = self.size or line_count(self.path)
         with until_failure(self._records(losses)) as records:
-            for _, is_last, rows in mark_ends(chunked(records, _ROWS_AT_ONCE)):
-                frame = pl.DataFrame(dict(zip(dict(schema), zip(*rows, strict=True), strict=True)), schema)
-                if frame.width > 1:
-                    frame = without_furniture(frame, self.columns, indices[0], losses)
-                frames.append(frame.select(pl.nth(indices)))
-                if is_last or len(frames) * _ROWS_AT_ONCE >= BATCH_ROWS:
-                    yield pl.concat(frames)
-                    frames = []
+            frames = (
+                pl.DataFrame(dict(zip(dict(schema), zip(*rows, strict=True), strict=True)), schema)
+                for rows in chunked(records, _ROWS_AT_ONCE)
+            )
+            yield from map(pl.concat, chunked(frames, BATCH_ROWS // _ROWS_AT_ONCE))
 
     def _records(self, losses: Losses) -> Iterator[list[str]]:
         """Rows as wide as the header, up to a bad one. Where the header is one column, a line is one value."""
-        width = len(self.columns)
-        reader, line = _reader(self._file.lines(), self._separator if width > 1 else "\x1f", strict=True), 0
+        width, above = len(self.columns), self.layout.header.stop
+        separator = self.separator if width > 1 else "\x1f"
+        header_line = "".join(islice(self._file.lines(), above - 1, above))
+        quotes = QuoteCheck(separator, width, self.layout.coded, is_spaced=f"{separator} " in header_line)
+        reader, line = _reader(self._file.lines(), separator, strict=True), 0
         try:
             for number, row in enumerate(reader):
-                if number <= self._rows_above:
+                if reader.line_num > line + 1:
+                    swallowed, is_certain = quotes.swallowed(row)
+                    if is_certain:
+                        problem = f"a quote opens here and swallows the rows up to line {reader.line_num}"
+                        raise InputError(f"{self.path}, line {line + 1}: {problem}; close it or remove it")
+                    losses["lines that may be rows but are inside a quoted value; check the quotes"] += swallowed
+                if number < above:
                     pass
-                elif len(row) > width and any(cell.strip() for cell in row[width:]):
-                    problem = f"has {len(row)} values where the header has {width}"
-                    advice = f"a value that holds {self._separator!r} must be in quotes"
-                    raise InputError(f"{self.path}, line {line + 1}: {problem}; {advice}")
                 elif len(row) == width:
                     yield row
-                elif any(row):
+                elif any(cell.strip() for cell in row[width:]):
+                    problem = f"has {len(row)} values where the header has {width}"
+                    advice = f"a value that holds {separator!r} must be in quotes"
+                    raise InputError(f"{self.path}, line {line + 1}: {problem}; {advice}")
+                elif row or width > 1:
+                    is_short = any(row) and len(row) < width
                     losses["rows with fewer values than the header, perhaps from a line break outside quotes"] += (
-                        len(row) < width
+                        is_short
                     )
                     yield (row + [""] * width)[:width]
                 else:
-                    losses["empty rows passed over"] += 1
-                if reader.line_num > line + 2 and self._separator != "," and width > 2:
-                    inner = (part for cell in row for part in cell.splitlines()[1:-1])
-                    swallowed = sum(part.count(self._separator) == width - 1 for part in inner)
-                    losses["lines that look like rows but are inside a quoted value; check the quotes"] += swallowed
+                    losses[f"{Kind.EMPTY} passed over"] += 1
                 line = reader.line_num
         except csv.Error:
             limit = csv.field_size_limit()

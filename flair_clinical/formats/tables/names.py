@@ -1,17 +1,15 @@
-"""The usual names of columns, and finding the row that holds them."""
+"""The usual names of columns."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ...tokenization import unaccented
 
-HEAD_ROWS = 50
 # Each role has tiers of names. A name in an earlier tier wins, and two in one tier are a tie for the user to settle.
 Tiers = Sequence[Sequence[str]]
 TEXT: Tiers = (
     ("SOSPECHA_DIAG", "sospecha diagnostica", "sospecha de diagnostico", "sospecha diagnostico"),
     ("text", "texto", "diagnostico", "diagnostic", "diagnosis", "hipotesis diagnostica"),
+    ("motivo de derivacion", "motivo derivacion", "motivo de interconsulta", "reason for referral", "referral reason"),
 )
 ID: Tiers = (("SIGTE_ID", "id sigte"), ("id",), ("id local",), ("folio", "id interconsulta", "referral id"), ("index",))
 GROUP: Tiers = (("especialidad", "specialty", "speciality"), ("PRESTA_EST",))
@@ -24,20 +22,19 @@ CODE: Tiers = (("code", "codigo"), ("cod", "clave", "cie10", "icd10"))
 TITLE: Tiers = (("title", "titulo"), ("description", "descripcion", "glosa"), ("name", "nombre", "term", "termino"))
 ABBREVIATION: Tiers = (("abbreviation", "abreviatura", "sigla"),)
 EXPANSION: Tiers = (("expansion", "significado"),)
-
-
-class Header(NamedTuple):
-    """Candidates compare by how much they look like a header."""
-
-    has_wanted_column: bool
-    tier_negated: int
-    is_first_so_wide: bool
-    width: int
-    rows_above_negated: int
-
-    @property
-    def rows_above(self) -> int:
-        return -self.rows_above_negated
+# Columns that are not read by default, but show that a row is a header.
+_OTHERS = (
+    "nombres, apellido, apellidos, primer apellido, segundo apellido, apellido paterno, apellido materno, paciente, "
+    "nombre paciente, run, rut, dv, dni, ficha, edad, sexo, fecha nac, fecha de nacimiento, prevision, comuna, region, "
+    "direccion, telefono, establecimiento, estab orig, estab dest, serv salud, tipo, tipo prest, presta min, grupo, "
+    "prestacion, prioridad, estado, motivo, motivo de consulta, detalle, observacion, observaciones, comentario, "
+    "comentarios, confir diag, f salida, c salida, patient, patient id, first name, last name, surname, age, sex, "
+    "gender, birth date, address, phone, type, group, priority, status, reason, notes, comment, comments"
+)
+_COUNTS = (
+    "n, %, total, totales, casos, n casos, cantidad, cuenta, recuento, conteo, frecuencia, porcentaje, pacientes, "
+    "count, cases, frequency, percent, patients"
+)
 
 
 def plain(name: str) -> str:
@@ -45,17 +42,19 @@ def plain(name: str) -> str:
     return "".join(filter(str.isalnum, unaccented(name).casefold())) or name.strip()
 
 
-def find_header(rows: Sequence[Sequence[str | None]], wanted: Tiers) -> Header:
-    """The row that best names a wanted column, or else the first that is as wide as most rows are."""
-    cells = [[cell for cell in row if cell and cell.strip()] for row in rows]
-    found = []
-    for index, row in enumerate(cells):
-        is_first = len(row) > max(map(len, cells[:index]), default=0)
-        for tier, names in enumerate(wanted):
-            # Below a row as wide, a common word such as "diagnóstico" is likelier a value than a name.
-            if set(map(plain, names)) & set(map(plain, row)) and (is_first or not tier or len(row) < 3):
-                found.append(Header(True, -tier, is_first, len(row), -index))
-    if found:
-        return max(found)
-    ((usual, _),) = Counter(len(row) for row in cells if row).most_common(1) or [(0, 0)]
-    return Header(False, 0, True, usual, -next((index for index, row in enumerate(cells) if len(row) >= usual), 0))
+def plain_names(tiers: Tiers) -> set[str]:
+    return {plain(name) for tier in tiers for name in tier}
+
+
+_USUAL = plain_names([*TEXT, *ID, *GROUP, *DATE, *CODE, *TITLE, *ABBREVIATION, *EXPANSION, _OTHERS.split(", ")])
+_COUNT_NAMES = plain_names([_COUNTS.split(", ")])
+
+
+def is_usual(name: str) -> bool:
+    """Only such a name may be quoted in a message: any other cell could be a patient's."""
+    return plain(name) in _USUAL
+
+
+def names_a_count(name: str) -> bool:
+    """As in a summary: `N`, `Total`, or a pivot table's `Cuenta de SIGTE_ID`."""
+    return plain(name) in _COUNT_NAMES or name.casefold().startswith(("cuenta de ", "suma de ", "count of ", "sum of "))

@@ -1,6 +1,6 @@
 """From a path or a frame to a table, and from a table to documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,7 @@ class TableDocuments:
         self.has_id = given_id is not None
         keep = [options.keep] if isinstance(options.keep, str) else options.keep or ()
         kept = {self.table.columns[index]: index for index in (self.table.column(name, "--keep") for name in keep)}
-        self.kept = [f"input_{name}" if name.lower() in _OUR_NAMES else name for name in kept]
+        self.kept = [_kept_name(name, kept) for name in kept]
         self.columns = {"text": text, "id": text if given_id is None else given_id}
         self.columns |= dict(zip(self.kept, kept.values(), strict=True))
 
@@ -84,10 +84,18 @@ class TableDocuments:
         return self.table.size or 0
 
 
+def _kept_name(name: str, kept: Container[str]) -> str:
+    if name.lower() not in _OUR_NAMES:
+        return name
+    while (name := f"input_{name}") in kept:
+        pass
+    return name
+
+
 def read_pairs(path: str | Path, first: names.Tiers, second: names.Tiers) -> list[tuple[str, str]]:
     """Two columns of a small table, found by their usual names, less the rows in which the first is empty."""
     table = open_table(path, first)
-    indices = [table.find(tiers, "its header") for tiers in (first, second)]
+    indices = [table.choose(None, tiers, "its header") for tiers in (first, second)]
     if indices[0] is None or indices[1] is None:
         raise table.lacks(f"needs the columns {first[0][0]} and {second[0][0]}")
     frames = table.batches({"first": indices[0], "second": indices[1]}, Losses())

@@ -1,29 +1,42 @@
 """A table that is read in batches, with every value as text."""
 
-import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import polars as pl
 
-from ...errors import InputError, Losses
+from ...errors import InputError, Losses, log
 from ...limits import MAX_TEXT_CHARACTERS, check_text_length
-from .names import Tiers, plain
+from .header import Column, matching
+from .names import Tiers, is_usual, plain
 
 BATCH_ROWS = 50_000
-_VALUE = re.compile(r"[\d\W]{3,}[kK]?|.{45,}")
-_TOTAL = r"(?i)^(total(es)?( general)?|grand total) ?:?$"
-_FOOTNOTE = r"(?i)^((sub)?total(es)?\b|suma\b|(fuente|nota|source|note)s? ?:)"
+_ROLES = {"--column": "text", "--id-column": "id", "--by": "group", "--date-column": "date"}
 _GARBLED = "Ã[¡©\xad³º±]"
 
 
 class Table(ABC):
-    """`size` is the number of rows, or while a text file is being read, an estimate of it."""
+    """`columns` names every column, so some names may be empty or alike; `batches` reads any of them by index.
 
-    name: str
-    columns: list[str]
+    `size` is the number of rows, or while a text file is being read, an estimate of it. A text file has a `separator`.
+    """
+
     size: int | None = None
+    separator: str | None = None
+    _is_reading_logged = False
+
+    def __init__(
+        self, name: str, header: Sequence[Column], own: Sequence[int] | None = None, has_header: bool = True
+    ) -> None:
+        """Columns are found by their usual names only among those that are the list's `own`."""
+        self.name, self._header, self._own, self._has_header = name, header, own, has_header
+        uses = Counter(column.name for column in header)
+        self.columns = [
+            column.full_name if uses[column.name] > 1 and column.heading else column.name for column in header
+        ]
+        self._choices: dict[str, str] = {}
 
     @abstractmethod
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
@@ -31,6 +44,9 @@ class Table(ABC):
 
     def batches(self, columns: Mapping[str, int], losses: Losses) -> Iterator[pl.DataFrame]:
         """Frames with a `row` number from 1 and the columns under these names. The first column is the text."""
+        if not self._is_reading_logged:
+            log.info("%s: %s", self.name, "; ".join(self._reading()))
+            self._is_reading_logged = True
         indices, done = list(dict.fromkeys(columns.values())), 0
         for frame in self._frames(indices, losses):
             named = frame.select(
@@ -48,35 +64,61 @@ class Table(ABC):
 
     def find(self, tiers: Tiers, option: str) -> int | None:
         """The index of the column with one of the usual names. `option` is how a user would choose another."""
-        for tier in tiers:
-            names = set(map(plain, tier))
-            found = [index for index, column in enumerate(self.columns) if plain(column) in names]
-            if len(found) > 1:
-                rivals = " and ".join(self.columns[index] for index in found)
-                raise InputError(f"{self.name}: both {rivals} could be meant; rename one, or choose with {option}")
-            if found:
-                return found[0]
-        return None
+        return self._only(matching(self._header, tiers, self._own), tiers, option)
 
     def column(self, name: str, option: str) -> int:
-        """The index of the column that a user named."""
+        """The index of the column that a user named, in the list or else beside it."""
         name = str(name)
-        index = self.columns.index(name) if self.columns.count(name) == 1 else self.find([[name]], option)
+        found = matching(self._header, [[name]], self._own) or matching(self._header, [[name]])
+        exact = [index for index in found if self.columns[index] == name]
+        index = self._only(exact or found, [[name]], option)
         if index is None:
             raise self.lacks(f"has no column {name!r} for {option}")
         return index
 
     def choose(self, name: str | None, usual: Tiers, option: str) -> int | None:
-        return self.find(usual, option) if name is None else self.column(name, option)
+        """The column that is named, or else found. The choice is logged when reading starts."""
+        index = self.find(usual, option) if name is None else self.column(name, option)
+        role = _ROLES.get(option, usual[0][0])
+        shown = None if index is None else self._shown(index, usual if name is None else [[str(name)]])
+        self._choices[role] = f"{role} from {shown}" if shown else f"no {role} column"
+        return index
 
     def lacks(self, problem: str) -> InputError:
-        names = ["".join(filter(str.isprintable, " ".join(name.split()))) for name in self.columns if name.strip()]
-        if any(map(_VALUE.fullmatch, names)):
-            # Then these are a patient's values, which a message must not quote.
-            return InputError(f"{self.name}: {problem}; it seems to have no header, so add a row of column names")
-        return InputError(
-            f"{self.name}: {problem}; its columns are: {', '.join(names)}" if names else f"{self.name}: is empty"
-        )
+        """An error that goes on to describe the header, quoting only its usual names."""
+        names = [name for name in self.columns if name.strip()]
+        usual = [_one_line(name) for name in names if is_usual(name)] if self._has_header else []
+        if not names:
+            return InputError(f"{self.name}: is empty")
+        if not usual:
+            found = f"it seems to have no header, or none with usual names (columns: {len(names)})"
+            return InputError(f"{self.name}: {problem}; {found}; if it has none, add a row of column names")
+        others = f", and {len(names) - len(usual)} more with other names" if len(usual) < len(names) else ""
+        return InputError(f"{self.name}: {problem}; its columns are: {', '.join(usual)}{others}")
+
+    def _only(self, found: list[int], tiers: Tiers, option: str) -> int | None:
+        if len(found) > 1:
+            rivals = list(dict.fromkeys(self._shown(index, tiers) for index in found))
+            tie = f"both {' and '.join(rivals)}" if len(rivals) > 1 else f"{len(found)} columns ({rivals[0]})"
+            raise InputError(f"{self.name}: {tie} could be meant; rename one, or choose with {option}")
+        return found[0] if found else None
+
+    def _shown(self, index: int, tiers: Tiers) -> str:
+        """What to call a column that `tiers` found: its own name if that is usual, and else the one in `tiers`."""
+        column = self._header[index]
+        if is_usual(column.name):
+            return _one_line(column.name)
+        asked = {plain(name): name for tier in tiers for name in tier}
+        own_name = asked.get(plain(column.name)) or asked.get(plain(column.full_name))
+        return own_name or f"under {asked[plain(column.heading)]}"
+
+    def _reading(self) -> list[str]:
+        """The parts of the note on what is read."""
+        return list(self._choices.values())
+
+
+def _one_line(name: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(name.split())))
 
 
 @contextmanager
@@ -88,19 +130,3 @@ def refusing_damage(message: str) -> Iterator[None]:
         raise
     except Exception:
         raise InputError(message) from None
-
-
-def without_furniture(frame: pl.DataFrame, header: Sequence[str], text: int, losses: Losses) -> pl.DataFrame:
-    """Drop what a sheet has besides its records. `text` is the index of the text column."""
-    cells = [pl.col(name).str.strip_chars().replace("", None) for name in frame.columns]
-    first, has_no_text = pl.coalesce(cells), cells[text].is_null()
-    own_names = pl.sum_horizontal(cell == name for cell, name in zip(cells, header, strict=True))
-    kinds = {
-        "empty rows": first.is_null(),
-        "repeats of the header": (own_names >= 2) & (cells[text] == header[text]),
-        "totals and footnotes": first.str.contains(_TOTAL) | (has_no_text & first.str.contains(_FOOTNOTE)),
-    }
-    marks = frame.select(**kinds).fill_null(False)
-    for kind in marks:
-        losses[f"{kind.name} passed over"] += int(kind.sum())
-    return frame.filter(~marks.select(pl.any_horizontal(pl.all())).to_series())

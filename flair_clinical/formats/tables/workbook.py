@@ -1,76 +1,108 @@
-"""Excel workbooks. A sheet is read whole; Excel limits it to about a million rows."""
+"""Choosing a workbook's sheet, and reading it as a table. A sheet is read whole."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
-import fastexcel
 import polars as pl
 
 from ...errors import InputError, Losses
-from ...limits import MAX_SHEET_CELLS, MAX_UNPACKED_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES, check_limit
-from .appearance import outline, zero_padded_widths
-from .names import HEAD_ROWS, Tiers, find_header, plain
-from .table import BATCH_ROWS, Table, refusing_damage, without_furniture
+from ...limits import MAX_UNPACKED_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES, check_limit
+from ..files import suffix_of
+from .grid import GridTable
+from .header import HEAD_ROWS
+from .layout import Layout
+from .names import ID, TEXT, Tiers, is_usual, plain
+from .ods import read_ods
+from .sheet import Sheet, sheet_place
+from .table import BATCH_ROWS, refusing_damage
+from .xls import read_xls
+from .xlsx import read_xlsx
 
+_READERS = {".xlsx": read_xlsx, ".xlsm": read_xlsx, ".xls": read_xls, ".ods": read_ods}
 # The reader takes several times the room of the table, and only a process that ends gives that back.
 _BYTES_WORTH_A_PROCESS = 10_000_000
 
 
-class WorkbookTable(Table):
+class WorkbookTable(GridTable):
     """The sheet that is named, or else the one that has the wanted column."""
 
     def __init__(self, path: Path, wanted: Tiers, sheet: str | None) -> None:
-        self.path = path
         if path.stat().st_size < _BYTES_WORTH_A_PROCESS:
-            frames = _read_sheets(path, sheet)
+            sheets = _read_sheets(path, sheet)
         else:
             from loky import ProcessPoolExecutor
 
             with ProcessPoolExecutor(1) as pool:
-                frames = pool.submit(_read_sheets, path, sheet).result()
-        headers = {name: find_header(frame.head(HEAD_ROWS).rows(), wanted) for name, frame in frames.items()}
-        holding = [name for name, header in headers.items() if header.has_wanted_column]
-        # A sheet that lists the columns has the name below a header of its own.
-        holding = [name for name in holding if headers[name].is_first_so_wide] or holding
-        if len(holding) > 1:
-            raise InputError(f"{path}: the sheets {', '.join(holding)} all have the column; choose with --sheet")
-        self._sheet = holding[0] if holding else max(headers, key=headers.__getitem__)
-        self.name = f"{path}, sheet {self._sheet}" if len(frames) > 1 else str(path)
-        frame, above = frames[self._sheet], headers[self._sheet].rows_above
-        self.columns = [(name or "").strip() for name in frame.row(above)] if len(frame) else []
-        self._body = frame.slice(above + 1)
+                sheets = pool.submit(_read_sheets, path, sheet).result()
+        layouts = {name: Layout(cells.head(HEAD_ROWS).rows(), wanted) for name, (cells, _) in sheets.items()}
+        chosen = _choose_sheet(path, layouts, wanted)
+        super().__init__(sheet_place(path, chosen), layouts[chosen])
+        cells, hidden_rows = sheets[chosen]
+        above = self.layout.header.stop
+        self._body = cells.slice(above)
+        self._hidden = [
+            row - above for rows in hidden_rows for row in range(max(rows.start, above), min(rows.stop, len(cells)))
+        ]
         self.size = len(self._body)
 
-    def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
-        with _refusing_damage(self.path):
-            widths = zero_padded_widths(self.path, self._sheet)
-        values = [_padded(pl.nth(index), widths.get(self.columns[index])) for index in indices]
-        for frame in self._body.iter_slices(BATCH_ROWS):
-            yield without_furniture(frame, self.columns, indices[0], losses).select(values)
+    def _rows(self, losses: Losses) -> Iterator[pl.DataFrame]:
+        hidden = self._body[self._hidden].filter(pl.any_horizontal(pl.all().is_not_null()))
+        losses["hidden rows, read like the others"] += len(hidden)
+        return self._body.iter_slices(BATCH_ROWS)
 
 
-def _padded(value: pl.Expr, width: int | None) -> pl.Expr:
-    return pl.when(value.str.contains(r"^\d+$")).then(value.str.zfill(width)).otherwise(value) if width else value
+def _choose_sheet(path: Path, layouts: Mapping[str, Layout], wanted: Tiers) -> str:
+    holding = [name for name, layout in layouts.items() if layout.header.is_found and layout.find(wanted)]
+    holding = [name for name in holding if _has_records(layouts[name], wanted)] or holding
+    if len(holding) > 1:
+        raise InputError(f"{path}: the sheets {', '.join(holding)} all have the column; choose with --sheet")
+    if not holding:
+        return max(layouts, key=lambda name: layouts[name].header.rank)
+    (chosen,) = holding
+    # A summary has a column `Diagnóstico` too, while the list may call its text something else.
+    if wanted is TEXT and (rivals := [name for name in layouts if _is_likelier_list(layouts[name], layouts[chosen])]):
+        raise InputError(
+            f"{path}: the sheet {chosen} has a text column, but the list may be in {' or '.join(rivals)}; "
+            "choose with --sheet, and if need be --column"
+        )
+    return chosen
 
 
-def _read_sheets(path: Path, sheet: str | None) -> dict[str, pl.DataFrame]:
-    """The sheet that is named, or else all that are visible."""
-    with _refusing_damage(path):
-        _check_size(path)
-        workbook = fastexcel.read_excel(path)
-        names = [name for name in workbook.sheet_names if sheet is None or plain(name) == plain(sheet)]
-        if not names:
-            raise InputError(f"{path}: has no sheet {sheet!r}; its sheets are: {', '.join(workbook.sheet_names)}")
-        return {name: frame for name in names if (frame := _as_shown(workbook, name, path, bool(sheet))) is not None}
+def _has_records(layout: Layout, wanted: Tiers) -> bool:
+    """A template has none, and a sheet that describes the columns has their names below each other."""
+    index = layout.find(wanted)[0]
+    cells = {row[index] for row in layout.body} - {"", layout.columns[index].name}
+    return bool(layout.body) and 2 * sum(map(is_usual, cells)) <= len(cells)
 
 
-def _refusing_damage(path: Path) -> AbstractContextManager[None]:
-    return refusing_damage(
+def _is_likelier_list(other: Layout, chosen: Layout) -> bool:
+    if other is chosen or not other.body or chosen.find(ID):
+        return False
+    has_more_roles = len(other.roles(other.own)) > len(chosen.roles(chosen.own))
+    has_more_words = len(other.own) - len(other.numeric) > len(chosen.own) - len(chosen.numeric)
+    return has_more_roles or (bool(chosen.numeric) and (has_more_words or len(other.own) >= len(chosen.own)))
+
+
+def _read_sheets(path: Path, sheet: str | None) -> dict[str, Sheet]:
+    with refusing_damage(
         f"{path}: not a {path.suffix} workbook, or one that is damaged or has a password; "
         "open it in a spreadsheet and save it as .xlsx"
-    )
+    ):
+        _check_size(path)
+        return _READERS[suffix_of(path)](path, partial(_named_or_visible, path, sheet))
+
+
+def _named_or_visible(path: Path, sheet: str | None, visibility: Mapping[str, bool]) -> list[str]:
+    if sheet is None:
+        names = [name for name, is_visible in visibility.items() if is_visible]
+    else:
+        names = [sheet] if sheet in visibility else [name for name in visibility if plain(name) == plain(sheet)]
+    if not names:
+        missing = "visible sheet" if sheet is None else f"sheet {sheet!r}"
+        raise InputError(f"{path}: has no {missing}; its sheets are: {', '.join(visibility)}")
+    return names
 
 
 def _check_size(path: Path) -> None:
@@ -80,22 +112,3 @@ def _check_size(path: Path) -> None:
         with ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         check_limit(unpacked, MAX_UNPACKED_WORKBOOK_BYTES, "bytes in an unpacked workbook", path, advice)
-
-
-def _as_shown(workbook: fastexcel.ExcelReader, name: str, path: Path, even_hidden: bool) -> pl.DataFrame | None:
-    """A cell that is merged over several rows holds for each of them."""
-    ranges, cells = outline(path, name)
-    # The library makes room for every cell up to the farthest, and ends the process if there is none.
-    advice = "delete any stray value far below or right of the table, or save it as CSV"
-    check_limit(cells, MAX_SHEET_CELLS, "cells", f"{path}, sheet {name}", advice)
-    sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-    if sheet.visible != "visible" and not even_hidden:
-        return None
-    frame = sheet.to_polars()
-    for column, info in zip(frame.get_columns(), sheet.selected_columns, strict=True):
-        sources = {
-            row: top for top, stop in ranges.get(info.absolute_index, ()) for row in range(top, min(stop, len(frame)))
-        }
-        if sources:
-            frame = frame.with_columns(column.clone().scatter(list(sources), column.gather(list(sources.values()))))
-    return frame
