@@ -67,6 +67,8 @@ FURNITURE = [
     [_, _, _, _, "Fuente: SIGTE"],
     ["Fecha de corte:", _, _, "31-03-2024"],
     ["Página 1 de 2"],
+    [_, "Summe", _, _, 3],
+    ["OFTALMOLOGIA"] * 5,
     ["* Datos preliminares"],
     HEADER,
 ]
@@ -144,6 +146,8 @@ WITH_CODES = [[*row[:4], "I10", row[4]] for row in ROWS]
         [[_, _, _, _, "Diagnóstico"], [*HEADER[:4], "CIE10", "Glosa"], *WITH_CODES],
         [["Datos", _, _, _, "Clínica"], [*HEADER[:4], "Diagnóstico"], [_, _, _, _, "CIE10", "Glosa"], *WITH_CODES],
         [HEADER, ["Folio", "Paciente", "Destino", "Ingreso", "Descripción"], *ROWS],
+        [HEADER, [_, _, _, "(dd-mm-aa)", "(texto libre)"], *ROWS],
+        [["Diagnóstico"], ["CIE10", "Glosa", *HEADER[:4]], *(["I10", row[4], *row[:4]] for row in ROWS)],
         [["Especialidad", "Todas"], ["Nro", *HEADER[1:]], *ROWS],
         [["Especialidad", "Todas", "Fecha", "01-01-24", "Comuna", "Todas"], HEADER, *ROWS],
         [["Diagnóstico", "N"], ["HTA", 1], [], HEADER, *ROWS],
@@ -151,6 +155,14 @@ WITH_CODES = [[*row[:4], "I10", row[4]] for row in ROWS]
 )
 def test_headers_of_several_rows_and_what_stands_above(tmp_path, kind, rows):
     assert records(write(tmp_path, kind, rows)) == (READ, {})
+
+
+def test_a_value_given_as_the_column_makes_no_header(tmp_path):
+    rows = [["Ana", "VIH", "Medicina"], ["Luis", "Asma", "Bronco"], ["Eva", "Gota", "Medicina"]]
+    with pytest.raises(InputError, match="has no column 'asma' for --column; it seems to have no header"):
+        texts(write(tmp_path, ";", rows), column="asma")
+    rows = [["Klinik", "X", "von", "Januar", "bis", "März"], ["Nr", "Person", "Fach", "Tag", "Befund"], *ROWS]
+    assert texts(write(tmp_path, ";", rows), column="befund") == TEXTS
 
 
 def test_two_columns_under_the_heading_are_a_tie(tmp_path):
@@ -212,6 +224,11 @@ def test_a_summary_is_not_taken_for_a_list_whose_text_has_another_name(tmp_path,
 def test_notes_templates_and_descriptions_of_columns_are_no_rivals(tmp_path, kind):
     key = [["Campo", "Qué es"], *([name, "algo"] for name in reversed(HEADER))]
     assert texts(write(tmp_path, kind, Notas=[["Hola"]], Clave=key, Molde=[HEADER], Datos=[HEADER, *ROWS])) == TEXTS
+
+
+def test_a_summary_is_no_rival_to_a_narrow_list(tmp_path):
+    path = write(tmp_path, ".xlsx", Resumen=[["Especialidad", "N"], ["X", 1]], Datos=[["edad", "texto"], [3, "HTA"]])
+    assert texts(path) == ["HTA"]
 
 
 def test_what_is_read_is_said_once_and_not_for_a_frame(tmp_path, caplog):

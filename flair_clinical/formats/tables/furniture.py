@@ -89,7 +89,8 @@ class Furniture:
             return Kind.HEADER
         labels = {index: cell for index, cell in cells.items() if self._is_label(index, cell)}
         if len(labels) > 2:
-            return None
+            # Some programs write a merged title into each of its cells.
+            return Kind.TITLE if len(set(cells.values())) == 1 else None
         if self._is_total(cells, labels, groups):
             return Kind.TOTAL
         return Kind.TITLE if self._is_title(cells, labels, groups) else None
@@ -103,8 +104,10 @@ class Furniture:
         """A label such as `Total` with nothing but counts. A text has to be that and no more, or name a group."""
         if any(DATE.match(cells.get(index, "")) for index in self._coded):
             return False
-        if not labels:
-            return bool(self._coded) and list(cells) == [self._text]
+        has_key = any(index in cells and index not in labels for index in self._coded)
+        # In any language, a count for a text and no key make a total.
+        if self._coded and not has_key and self._text in cells.keys() - labels.keys() and len(labels) < 2:
+            return True
         has_id = any(index in cells and index not in labels for index in self._ids)
         for index, label in labels.items():
             if self._text in labels and len(labels) > 1 and index not in self._coded:

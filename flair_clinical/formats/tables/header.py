@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from more_itertools import rstrip
 
-from .cells import CODE, is_number_or_date
-from .names import TITLE, Tiers, is_usual, plain, plain_names
+from . import cells
+from .names import CODE, TITLE, Tiers, is_usual, plain, plain_names
 
 HEAD_ROWS = 50
 _MOST_HEADER_ROWS = 3
@@ -57,7 +57,7 @@ def find_header(rows: Sequence[Row], wanted: Tiers) -> Header:
     rows = [list(rstrip(row, lambda cell: not cell)) for row in rows]
     widths = [sum(map(bool, row)) for row in rows]
     candidates = [
-        _ranked(_joined(rows, start), wanted, is_widest_yet=width > max(widths[:start], default=0))
+        _ranked(_joined(rows, start), rows, wanted, is_widest_yet=width > max(widths[:start], default=0))
         for start, width in enumerate(widths)
         if width
     ]
@@ -68,14 +68,16 @@ def find_header(rows: Sequence[Row], wanted: Tiers) -> Header:
     return guess._replace(rank=(0, usual_width))
 
 
-def _ranked(header: Header, wanted: Tiers, is_widest_yet: bool) -> Header:
+def _ranked(header: Header, rows: Sequence[Row], wanted: Tiers, is_widest_yet: bool) -> Header:
     names = [column.name for column in header.columns if column.name]
     has_wanted, has_best = (bool(matching(header.columns, tiers)) for tiers in (wanted, wanted[:1]))
     wanted_names = plain_names(wanted)
     known = len({plain(name) for name in names if is_usual(name) or plain(name) in wanted_names})
-    values = sum(map(is_number_or_date, names))
-    # Below a row as wide, one common word such as "diagnóstico" is likelier a value than a name.
-    is_no_value = is_widest_yet or known > 1 or (not values and (has_best or len(names) < 3))
+    values = sum(map(cells.is_number_or_date, names))
+    # Below a row as wide, one name such as "diagnóstico" is likelier a value, unless the row is unlike those around it.
+    is_over_numbers = any(cells.is_number_or_date(cell) for row in rows[header.stop :] for cell in row)
+    stands_out = not values and (len(names) < 3 or is_over_numbers or not rows[header.start - 1])
+    is_no_value = is_widest_yet or known > 1 or stands_out or (has_best and any(map(is_usual, names)))
     is_found = (has_wanted and is_no_value) or (_has_usual_neighbours(names) and known > values)
     return header._replace(is_found=is_found, rank=(2 * known + 3 * has_wanted, has_best, is_widest_yet, len(names)))
 
@@ -90,7 +92,9 @@ def _joined(rows: Sequence[Row], start: int) -> Header:
     for lower in rows[stop : start + _MOST_HEADER_ROWS]:
         upper = [column.name for column in columns]
         pairs = list(zip_longest(upper, lower, fillvalue=""))
-        if len(upper) == 1 or not _goes_on(pairs):
+        # Alone in the first column, a cell is a title, unless it stands over a code and its description.
+        is_title = len(upper) == 1 and not plain_names(CODE) & set(map(plain, lower[:2]))
+        if is_title or not _goes_on(pairs):
             break
         columns = [
             Column(below, heading) if below and below != above else column
@@ -103,16 +107,17 @@ def _joined(rows: Sequence[Row], start: int) -> Header:
 
 
 def _goes_on(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Whether the lower cells are names too: usual ones, or ones that divide a heading while the rest stay blank."""
+    """Whether the lower cells are names too: usual ones, parts of a heading, or hints such as `(dd-mm-aa)`."""
     new = {index: below for index, (above, below) in enumerate(pairs) if below and below != above}
     usual = len({plain(name) for index, name in new.items() if is_usual(name) or _completes(*pairs[index])})
-    values = sum(bool(CODE.match(name)) and not is_usual(name) for name in new.values())
+    values = sum(bool(cells.CODE.match(name)) and not is_usual(name) for name in new.values())
     undivided = sum(bool(above) and index not in new for index, (above, _) in enumerate(pairs))
     divided = {part for index in new if index - 1 in new and _is_spanned(pairs, index) for part in (index - 1, index)}
     if usual > max(1, values):
         return len(pairs) > 2 or bool(divided)
     only_divides = bool(new) and not values and divided == set(new)
-    return (only_divides and usual + undivided > 1) or (usual == len(new) == 1 and undivided > 1)
+    only_explains = bool(new) and all(name[0] + name[-1] == "()" for name in new.values())
+    return (only_divides and usual + undivided > 0) or only_explains or (usual == len(new) == 1 and undivided > 1)
 
 
 def _completes(above: str, below: str) -> bool:

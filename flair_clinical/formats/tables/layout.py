@@ -29,6 +29,8 @@ class Layout:
         # Subtotals may be as many as the records, but none comes first.
         self.numeric = [index for index in self._mostly(NUMBER, records) if NUMBER.match(records[0][index])]
 
+        self.is_summary = self._is_summary(self.own)
+
     def find(self, tiers: Tiers) -> list[int]:
         return matching(self.columns, tiers, self.own)
 
@@ -56,7 +58,8 @@ class Layout:
     def _likeness_to_list(self, block: list[int]) -> tuple[int, ...]:
         has_wanted = bool(matching(self.columns, self._wanted, block))
         names = self._names(block)
-        return len(names) > 1 and not self._is_summary(block), has_wanted, sum(map(is_usual, names)), len(names)
+        is_list = (has_wanted or len(names) > 1) and not self._is_summary(block)
+        return is_list, has_wanted, sum(map(is_usual, names)), len(names)
 
     def _is_apart(self, block: list[int], main: list[int]) -> bool:
         if self._is_summary(block):

@@ -27,8 +27,7 @@ def read_ods(path: Path, choose: SheetChoice) -> dict[str, Sheet]:
     with ZipFile(path) as archive, archive.open("content.xml") as file:
         events = iterparse(file, ("start", "end"))
         for event, element in events:
-            if event == "start" and element.tag == f"{_TABLE}table":
-                name = element.attrib[f"{_TABLE}name"]
+            if event == "start" and element.tag == f"{_TABLE}table" and (name := element.get(f"{_TABLE}name")):
                 visibility[name] = element.get(f"{_TABLE}style-name") not in hidden_styles
                 drafts[name] = draft = _Draft(sheet_place(path, name))
                 for row in _rows(events, element):

@@ -78,11 +78,12 @@ def _has_records(layout: Layout, wanted: Tiers) -> bool:
 
 
 def _is_likelier_list(other: Layout, chosen: Layout) -> bool:
-    if other is chosen or not other.body or chosen.find(ID):
+    if other is chosen or not other.body or other.is_summary or chosen.find(ID):
         return False
-    has_more_roles = len(other.roles(other.own)) > len(chosen.roles(chosen.own))
-    has_more_words = len(other.own) - len(other.numeric) > len(chosen.own) - len(chosen.numeric)
-    return has_more_roles or (bool(chosen.numeric) and (has_more_words or len(other.own) >= len(chosen.own)))
+    may_be_summary = chosen.is_summary or (
+        bool(chosen.numeric) and len(other.own) > len(chosen.own) - len(chosen.numeric)
+    )
+    return may_be_summary or len(other.roles(other.own)) > len(chosen.roles(chosen.own))
 
 
 def _read_sheets(path: Path, sheet: str | None) -> dict[str, Sheet]:
