@@ -61,8 +61,8 @@ def tag(
 
         documents = TableDocuments(source, TableOptions(column, id_column, keep or (), sheet, encoding))
         kept = documents.kept
-    elif column or id_column or keep or sheet:
-        raise InputError("--column, --id-column, --keep and --sheet are for an INPUT that is a table")
+    elif column or id_column or keep or sheet or encoding:
+        raise InputError("--column, --id-column, --keep, --sheet and --encoding are for an INPUT that is a table")
     else:
         documents = stream_documents(source, annotations=False) if source else [Document(item) for item in text or []]
     tagger = load_tagger(model)

@@ -13,7 +13,7 @@ from ..limits import MAX_TEXT_CHARACTERS, check_limit
 
 # With any further candidate the library misreads some Spanish in Windows-1252: RIÑÓN is also valid GBK.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_ADVICE = "save the file as UTF-8, or name its encoding with --encoding"
+_ADVICE = "save the file as UTF-8, or if it is a table, name its encoding with --encoding"
 _BLOCK = 2**14
 # Bytes that do not decode become a character that no bytes decode to, so that their line can be named.
 _UNREADABLE = "\udcff"
@@ -73,7 +73,7 @@ def _recognised(path: Path, encodings: tuple[str, ...]) -> str:
 def _known(encoding: str) -> str:
     try:
         "a".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"unknown encoding {encoding!r}; give one such as utf-8, cp850 or mac-roman") from None
     return encoding
 

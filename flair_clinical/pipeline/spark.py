@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from ..formats.tables import TableDocuments, TableOptions, entity_frames
+from ..formats.tables import ColumnNames, TableDocuments, TableOptions, entity_frames
 from ..models import NestedTagger
 from ..records import Document
 from ..waiting_list import load_terms, status_columns
@@ -27,8 +27,7 @@ def tag_spark(
     abbreviations: str | Path | None = None,
 ) -> Any:
     """As `tag_table`, lazily, and without `row`, since Spark's rows have no order. Every executor must see `model`."""
-    names = pl.DataFrame(schema=dict.fromkeys(frame.columns, pl.String))
-    layout = TableDocuments(names, TableOptions(column, id_column, keep))
+    layout = TableDocuments(ColumnNames(frame.columns), TableOptions(column, id_column, keep))
     has_id, kept = layout.has_id, layout.kept
     terms = load_terms(terminology, abbreviations)
     _tagger(model)  # A wrong name should fail here, not in every task.

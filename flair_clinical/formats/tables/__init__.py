@@ -2,11 +2,13 @@
 
 from .dates import MonthKey, date_order, month_keys
 from .entities import MoreColumns, entity_frames
+from .frames import ColumnNames
 from .opening import TableDocuments, TableOptions, open_table, read_pairs
 from .table import Table
 from .writing import write_sheets, write_table
 
 __all__ = [
+    "ColumnNames",
     "MonthKey",
     "MoreColumns",
     "Table",

@@ -38,6 +38,16 @@ class FrameTable(Table):
         return (as_text(part, indices, self.name) for part in frame.iter_slices(BATCH_ROWS))
 
 
+class ColumnNames(Table):
+    """The header of a table whose rows are elsewhere, as on Spark, where a join leaves several columns of one name."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__("the data frame", [Column(name) for name in names])
+
+    def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
+        return iter(())
+
+
 class ParquetTable(Table):
     def __init__(self, path: Path) -> None:
         from pyarrow.parquet import ParquetFile

@@ -41,6 +41,8 @@ class TableOptions:
 
 def open_table(source: Any, wanted: names.Tiers, sheet: str | None = None, encoding: str | None = None) -> Table:
     """Open a file, or a pandas or Polars frame. In a file, the header is the row that names a `wanted` column."""
+    if isinstance(source, Table):
+        return source
     if not isinstance(source, str | Path):
         if not any(kind.__name__ in ("DataFrame", "LazyFrame") for kind in type(source).__mro__):
             raise TypeError(f"expected a path, or a pandas or Polars frame, got {type(source).__name__}")

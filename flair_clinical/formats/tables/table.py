@@ -126,7 +126,7 @@ def refusing_damage(message: str) -> Iterator[None]:
     """The libraries that read binary formats raise errors of every kind for a damaged file."""
     try:
         yield
-    except (InputError, MemoryError, PermissionError):
+    except InputError, MemoryError, PermissionError:
         raise
     except Exception:
         raise InputError(message) from None

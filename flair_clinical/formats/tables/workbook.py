@@ -9,6 +9,7 @@ import polars as pl
 
 from ...errors import InputError, Losses
 from ...limits import MAX_UNPACKED_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES, check_limit
+from ...processes import worker_pool
 from ..files import suffix_of
 from .grid import GridTable
 from .header import HEAD_ROWS
@@ -32,9 +33,7 @@ class WorkbookTable(GridTable):
         if path.stat().st_size < _BYTES_WORTH_A_PROCESS:
             sheets = _read_sheets(path, sheet)
         else:
-            from loky import ProcessPoolExecutor
-
-            with ProcessPoolExecutor(1) as pool:
+            with worker_pool(1) as pool:
                 sheets = pool.submit(_read_sheets, path, sheet).result()
         layouts = {name: Layout(cells.head(HEAD_ROWS).rows(), wanted) for name, (cells, _) in sheets.items()}
         chosen = _choose_sheet(path, layouts, wanted)
