@@ -5,8 +5,8 @@ import sys
 
 import typer
 
-from ..errors import InputError, log
-from ..signals import orderly_termination
+from ..runtime.errors import InputError, log
+from ..runtime.signals import orderly_termination
 from .agreement import agreement
 from .check import check
 from .convert import convert

@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 
 from ..display import save_page, tables_text, view
-from ..errors import InputError
 from ..evaluation import aligned, measure_agreement
-from .corpus_work import FoldOption, JsonOption, check_page, folded, parent_types, print_json, read_texts, types_in
+from ..evaluation.folding import folded, parent_types, types_in
+from ..formats import read_texts
+from ..runtime.errors import InputError
+from .corpus_work import FoldOption, JsonOption, check_page, print_json
 
 
 def agreement(

@@ -4,14 +4,14 @@ from typing import Annotated
 import typer
 
 from ..display import table_text
-from ..errors import InputError, Losses
 from ..evaluation import disputed_entities, inconsistent_labels
 from ..evaluation.consistency import MIN_SCORE
-from ..formats import check_output
+from ..formats import check_output, read_texts
 from ..formats.output import replacing
 from ..formats.suffixes import WRITTEN_TABLES
-from .corpus_work import TEXTS_HELP, FoldOption, PredictionsOption, read_texts
-from .predictions import Source, predict
+from ..pipeline.predictions import Source, predict
+from ..runtime.errors import InputError, Losses
+from .corpus_work import TEXTS_HELP, FoldOption, PredictionsOption
 from .shared import MODEL_HELP
 
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from ..collector import lasting_objects
 from ..formats import (
     ConllLayout,
     ConllOptions,
@@ -16,6 +15,7 @@ from ..formats import (
     write_dialogs,
     write_documents,
 )
+from ..runtime.collector import lasting_objects
 from ..tokenization import Tokenizer
 from .shared import CORPUS_HELP, TokenizerOption
 

@@ -6,9 +6,10 @@ import typer
 
 from ..display import conversation_text
 from ..display.pages import is_page
-from ..errors import InputError, Losses
 from ..formats import check_output, parse_transcript, stream_dialogs, write_dialogs
-from .shared import DEFAULT_DIALOG_MODEL, ModelOption, WorkersOption, load_dialog_tagger
+from ..pipeline.loading import load_dialog_tagger
+from ..runtime.errors import InputError, Losses
+from .shared import DEFAULT_DIALOG_MODEL, ModelOption, WorkersOption
 
 
 def dialog(

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 import typer
 
 from ..display import dialog_scores_text, plot_confusion, plot_errors, save_page, scores_text, tables_text, view
-from ..errors import InputError
 from ..evaluation import analyze_errors, bootstrap_intervals, compare_predictions, score_predictions
 from ..formats import Split, holds_dialogs, read_dialog_splits, read_splits, split_to_score
+from ..pipeline.loading import load_dialog_tagger
+from ..pipeline.predictions import Source, predict
+from ..runtime.errors import InputError
 from .corpus_work import FoldOption, JsonOption, PredictionsOption, check_page, print_json
-from .predictions import Source, predict
-from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP, load_dialog_tagger
+from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP
 
 
 def evaluate(

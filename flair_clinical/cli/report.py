@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from ..formats import check_output
+from ..pipeline.loading import load_tagger
 from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
@@ -14,7 +15,6 @@ from .shared import (
     SheetOption,
     TerminologyOption,
     WorkersOption,
-    load_tagger,
 )
 
 
@@ -41,16 +41,17 @@ def report(
     workers: WorkersOption = None,
 ) -> None:
     """Count the diseases, comorbidity, medications, pending procedures and family history of a waiting list."""
-    from ..waiting_list import Language, check_report_name
+    from ..waiting_list.report import check_report_name
+    from ..waiting_list.wording import Language
 
     Language.of(language)
     for path in output or []:
         for source in filter(None, (table, terminology, abbreviations)):
             check_output(check_report_name(path), source, any_format=True)
     tagger = load_tagger(model)
-    from .. import pipeline
+    from ..waiting_list import counting
 
-    found = pipeline.report(
+    found = counting.report(
         table,
         tagger,
         column=column,

@@ -1,16 +1,9 @@
-"""What several commands have in common. Flair is imported only once the arguments have been found sound."""
+"""What several commands have in common."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-from ..collector import lasting_objects
-
-if TYPE_CHECKING:
-    from ..models import ClinerDialogTagger, NestedTagger
 
 DEFAULT_MODEL = "es-referrals"
 DEFAULT_DIALOG_MODEL = "zh-symptoms"
@@ -26,24 +19,3 @@ EncodingOption = Annotated[str | None, typer.Option(help="The input's encoding, 
 TerminologyOption = Annotated[Path | None, typer.Option(help="A table of codes and titles, to give diseases codes.")]
 AbbreviationsOption = Annotated[Path | None, typer.Option(help="A table of abbreviations and their expansions.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]
-
-
-def import_flair() -> None:
-    """Flair logs for ever to whatever is standard output when it is imported."""
-    if "flair" not in sys.modules:
-        with lasting_objects(), redirect_stdout(sys.stderr):
-            import flair  # noqa: F401
-
-
-def load_tagger(name: str) -> NestedTagger:
-    import_flair()
-    from ..models import NestedTagger
-
-    return NestedTagger.load(name)
-
-
-def load_dialog_tagger(name: str) -> ClinerDialogTagger:
-    import_flair()
-    from ..models import ClinerDialogTagger
-
-    return ClinerDialogTagger.load(name)

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from ..display import document_text, view
-from .corpus_work import TEXTS_HELP, check_page, read_texts
+from ..formats import read_texts
+from .corpus_work import TEXTS_HELP, check_page
 
 
 def show(

@@ -4,20 +4,12 @@ from typing import Annotated
 import typer
 
 from ..display import plot_distributions, plot_nesting, save_page, tables_text
-from ..errors import InputError
 from ..evaluation import corpus_statistics
+from ..evaluation.folding import folded, parent_types, types_in
 from ..evaluation.statistics import Grouping
-from .corpus_work import (
-    TEXTS_HELP,
-    FoldOption,
-    JsonOption,
-    check_page,
-    folded,
-    parent_types,
-    print_json,
-    read_texts,
-    types_in,
-)
+from ..formats import read_texts
+from ..runtime.errors import InputError
+from .corpus_work import TEXTS_HELP, FoldOption, JsonOption, check_page, print_json
 
 
 def stats(

@@ -1,14 +1,14 @@
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from .. import pipeline
 from ..display import document_text
-from ..errors import InputError
-from ..formats import check_output, is_table, stream_documents, write_documents
-from ..records import Document
+from ..formats import check_output, is_table, texts_to_tag
+from ..pipeline.loading import load_tagger
+from ..runtime.errors import InputError
 from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
@@ -19,7 +19,6 @@ from .shared import (
     SheetOption,
     TerminologyOption,
     WorkersOption,
-    load_tagger,
 )
 
 
@@ -49,31 +48,17 @@ def tag(
     if output:
         for read in (source, terminology, abbreviations):
             check_output(output, read)
-    to_table = output is not None and is_table(output)
-    if (terminology or abbreviations) and not to_table:
+    if (terminology or abbreviations) and not (output and is_table(output)):
         raise InputError(
             "--terminology and --abbreviations fill columns of a table; name one with -o, as in -o out.xlsx"
         )
-    documents: Iterable[Document]
-    kept: list[str] = []
-    if source and is_table(source):
-        from ..formats.tables import TableDocuments, TableOptions
-
-        documents = TableDocuments(source, TableOptions(column, id_column, keep or (), sheet, encoding))
-        kept = documents.kept
-    elif column or id_column or keep or sheet or encoding:
-        raise InputError("--column, --id-column, --keep, --sheet and --encoding are for an INPUT that is a table")
-    else:
-        documents = stream_documents(source, annotations=False) if source else [Document(item) for item in text or []]
+    documents, kept = texts_to_tag(
+        source or text or [], column=column, id_column=id_column, keep=keep, sheet=sheet, encoding=encoding
+    )
     tagger = load_tagger(model)
-    from ..pipeline import tagged, write_entities
-    from ..waiting_list import load_terms
-
-    with closing(tagged(tagger, documents, workers)) as results:
-        if output and to_table:
-            write_entities(results, output, kept, load_terms(terminology, abbreviations))
-        elif output:
-            write_documents(results, output, keep_partial=True)
+    with closing(pipeline.tagged(tagger, documents, workers)) as results:
+        if output:
+            pipeline.write_tagged(results, output, kept, terminology, abbreviations)
         else:
             for number, document in enumerate(results):
                 print("\n" * bool(number) + document_text(document))

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import InputError
+from ..evaluation.folding import parent_types, types_in
 from ..formats import check_place, holds_dialogs, read_dialog_splits, read_splits
 from ..formats.files import is_within
+from ..runtime.errors import InputError
+from ..runtime.imports import import_flair
 from ..tokenization import Tokenizer
-from .corpus_work import parent_types, types_in
-from .shared import CORPUS_HELP, TokenizerOption, import_flair
+from .shared import CORPUS_HELP, TokenizerOption
 
 
 def train(

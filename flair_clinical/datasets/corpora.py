@@ -5,11 +5,11 @@ from pathlib import Path
 
 from flair.data import Sentence
 
-from ..errors import InputError, Losses
 from ..formats import check_split_names, read_splits
 from ..records import Document
-from ..scheme import Rule, Scheme
-from ..tokenization import Tokenizer, Window, annotated_windows
+from ..records.scheme import Rule, Scheme
+from ..runtime.errors import InputError, Losses
+from ..tokenization import AnnotatedWindow, Tokenizer, annotated_windows
 from .base import SplitCorpus
 from .sentences import Coverage, make_sentence
 
@@ -80,13 +80,13 @@ class DocumentCorpus(SplitCorpus[Sentence]):
             sentences += own
         return sentences
 
-    def _self_contained(self, window: Window) -> Window:
+    def _self_contained(self, window: AnnotatedWindow) -> AnnotatedWindow:
         spans = []
         for span in window.spans:
             kept = [detail for detail in span.details if not detail.tail or 0 <= detail.tail[0] < len(window.tokens)]
             self.losses["relations left out because they join two lines"] += len(span.details) - len(kept)
             spans.append(span._replace(details=tuple(kept)))
-        return Window(window.tokens, spans)
+        return AnnotatedWindow(window.tokens, spans)
 
 
 class BratCorpus(DocumentCorpus):

@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from flair.data import DataPoint, Label
 
-from ..conversations import Conversation, RecordEntry, Turn
-from ..errors import InputError
-from ..formats.dialog_jsonl import turn_from_json
+from ..formats.dialogs.jsonl import turn_from_json
 from ..formats.json_values import errors_at
+from ..records.conversation import Conversation, RecordEntry, Turn
+from ..runtime.errors import InputError
 from ..tokenization import Mention
 
 LABEL_TYPE = "ner"

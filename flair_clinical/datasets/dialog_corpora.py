@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from ..conversations import Conversation
-from ..errors import InputError, Losses
 from ..evaluation.words import plain_tokens
 from ..formats import check_split_names, read_dialog_splits
+from ..records.conversation import Conversation
+from ..runtime.errors import InputError, Losses
 from .base import SplitCorpus
 from .dialog import Dialog
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import InputError
-from ..scheme import Rule
+from ..records.scheme import Rule
+from ..runtime.errors import InputError
 from ..tokenization import Tokenizer
 from .corpora import DocumentCorpus
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 from html import escape
 from itertools import groupby
 
-from ..conversations import AttendedToken, Attention, Conversation, Explanation
-from ..evaluation.tables import NO_FORMULAS
 from ..records import Document
-from .html import document_html
+from ..records.conversation import AttendedToken, Attention, Conversation, Explanation
+from .html import NO_FORMULAS, document_html
 from .pages import page
 
 _SPEAKER = "padding:2px 12px 2px 0;text-align:left;vertical-align:baseline;white-space:nowrap;opacity:0.65"

@@ -7,9 +7,10 @@ from html import escape
 from itertools import pairwise
 from zlib import crc32
 
-from ..evaluation.tables import NO_FORMULAS
 from ..records import Document, Entity, reading_order
 
+# These classes keep a notebook from reading text between dollar signs as a formula.
+NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 ERROR_COLOUR = "#d81b1b"
 _LABEL = "font-size:0.65em;font-weight:bold;margin-left:0.4em;user-select:none;white-space:nowrap"
 _DETAIL = "font-style:normal;font-weight:normal;border:1px solid gray;border-radius:1em;padding:0 0.4em"

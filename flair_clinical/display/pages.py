@@ -5,9 +5,9 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..evaluation.tables import table_html
 from ..formats.output import replacing
+from ..runtime.errors import InputError
+from .tables import table_html
 
 _STYLE = (
     "body{font-family:sans-serif;max-width:66em;margin:2em auto;padding:0 1em}img{max-width:100%}"

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
 from ..evaluation import ERROR_KINDS, CorpusStatistics, ErrorAnalysis
 from ..evaluation.tables import ALL
+from ..runtime.errors import InputError
 
 if TYPE_CHECKING:
     from polars import DataFrame

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from ..conversations import Conversation
 from ..evaluation import Counts, DialogScores, EntityScores, Tabular, TaggerScores
-from ..evaluation.tables import cell_texts
 from ..records import Document, reading_order
+from ..records.conversation import Conversation
+from .tables import cell_texts
 
 # A terminal would act on these instead of showing them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,7 +18,8 @@ _MEASURES = f"{'P':>8}{'R':>8}{'F1':>8}"
 def document_text(document: Document) -> str:
     """The text, and below it a line for each entity, indented under the entities that hold it."""
     heading = "" if document.id is None else f"[{document.id}] "
-    entities = sorted(document.entities, key=reading_order)
+    order = sorted(range(len(document.entities)), key=lambda index: reading_order(document.entities[index]))
+    entities = [document.entities[index] for index in order]
     names: list[str] = []
     outer_ends: list[int] = []
     for entity in entities:
@@ -32,10 +33,10 @@ def document_text(document: Document) -> str:
     links: dict[int, list[str]] = defaultdict(list)
     for relation in document.relations:
         tail = " ".join(document.entities[relation.tail].text.split())
-        links[id(document.entities[relation.head])].append(f"{relation.type}: {tail}")
-    for name, entity in zip(names, entities, strict=True):
+        links[relation.head].append(f"{relation.type}: {tail}")
+    for index, name, entity in zip(order, names, entities, strict=True):
         score = "" if entity.score is None else f"{entity.score:.2f}  "
-        details = "; ".join(filter(None, [entity.subtype, *entity.attributes, *links[id(entity)]]))
+        details = "; ".join(filter(None, [entity.subtype, *entity.attributes, *links[index]]))
         place = f"{entity.start}-{entity.end}"
         lines.append(f"  {name:{name_width}}  {entity.type:{type_width}}  {score}{place:7}  {details}".rstrip())
     return _CONTROL.sub("\ufffd", "\n".join(lines if entities else [*lines, "  (no entities)"]))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
+from more_itertools import map_reduce
+
 from ..evaluation import analyze_errors
 from ..evaluation.detail_scores import differing_details
 from ..evaluation.error_analysis import FALSE_NEGATIVE, FALSE_POSITIVE, WRONG_LABEL, WRONG_LABEL_AND_SPAN, WRONG_SPAN
 from ..evaluation.pairing import name_of, paired
-from ..evaluation.tables import NO_FORMULAS
-from ..records import Document
-from .html import ERROR_COLOUR, document_html, hues_of
+from ..records import Document, Entity
+from .html import ERROR_COLOUR, NO_FORMULAS, document_html, hues_of
 from .pages import save_page
 
 _MARKS = {
@@ -80,10 +81,17 @@ def _compared(
     errors = analyze_errors([truth], [guess]).errors
     if only_differences and not (errors or differing):
         return ""
-    marks = ({id(e.gold): _MARKS[e.kind] for e in errors}, {id(e.predicted): _MARKS[e.kind] for e in errors})
-    rows = []
-    for side, document, own in zip(sides, (truth, guess), marks, strict=True):
-        wrong = {index: own[id(entity)] for index, entity in enumerate(document.entities) if id(entity) in own}
-        rows.append(f'<small style="{_SIDE}">{escape(side)}</small>{document_html(document, wrong, hues)}')
+    gold_marks = [(error.gold, _MARKS[error.kind]) for error in errors if error.gold]
+    predicted_marks = [(error.predicted, _MARKS[error.kind]) for error in errors if error.predicted]
+    rows = [
+        f'<small style="{_SIDE}">{escape(side)}</small>{document_html(document, _by_index(marks, document), hues)}'
+        for side, document, marks in zip(sides, (truth, guess), (gold_marks, predicted_marks), strict=True)
+    ]
     note = f'<small style="color:{ERROR_COLOUR}">✗ details differ: {escape(", ".join(differing))}</small>'
     return f'<div style="{_SIDES}">{"".join(rows)}</div>{note if differing else ""}'
+
+
+def _by_index(marks: Iterable[tuple[Entity, str]], document: Document) -> dict[int, str]:
+    """Of equal entities, the later ones are the errors."""
+    indices = map_reduce(range(len(document.entities)), document.entities.__getitem__)
+    return {indices[entity].pop(): mark for entity, mark in marks}

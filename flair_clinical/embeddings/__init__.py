@@ -6,7 +6,7 @@ from .language_model import train_language_model
 from .shapes import WordShapeEmbeddings
 from .stack import EmbeddingStack, flattened, with_word_dropout
 from .subwords import HashedSubwordEmbeddings
-from .token_batch import Passage, TokenBatch, Vocabulary
+from .token_batch import TokenBatch, Vocabulary, WordSequence
 from .vector_table import VectorTable
 from .vectors import WordVectors
 from .word_form import WordFormEmbeddings
@@ -15,11 +15,11 @@ __all__ = [
     "CharacterBiLSTMEmbeddings",
     "EmbeddingStack",
     "HashedSubwordEmbeddings",
-    "Passage",
     "TokenBatch",
     "VectorTable",
     "Vocabulary",
     "WordFormEmbeddings",
+    "WordSequence",
     "WordShapeEmbeddings",
     "WordVectors",
     "flattened",

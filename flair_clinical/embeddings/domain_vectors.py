@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 from ..tokenization import Tokenizer, fold, frequent_words
 from .gensim_extra import gensim_models
 

@@ -2,7 +2,7 @@
 
 from types import ModuleType
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 
 
 def gensim_models(purpose: str) -> ModuleType:

@@ -13,8 +13,8 @@ from flair.data import Dictionary
 from flair.models import LanguageModel
 from tqdm.auto import tqdm
 
-from ..devices import mixed_precision
-from ..errors import InputError, log
+from ..runtime.devices import mixed_precision
+from ..runtime.errors import InputError, log
 from ..tokenization import Tokenizer
 
 _STREAMS = 64

@@ -5,7 +5,7 @@ from typing import Any
 from flair.embeddings import FlairEmbeddings
 from flair.embeddings.base import EMBEDDING_CLASSES, load_embeddings
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 
 
 def embedding_params(embeddings: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Passages of words as numbers, for embeddings to read."""
+"""Sequences of words as numbers, for embeddings to read."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -14,22 +14,22 @@ from torch import Tensor
 from .word_form import WordFormEmbeddings
 
 
-class Passage(NamedTuple):
+class WordSequence(NamedTuple):
     """The words that a model reads at once. `sentence` is called only if an embedding needs Flair's objects."""
 
     words: Sequence[str]
     sentence: Callable[[], Sentence]
 
     @classmethod
-    def of(cls, sentence: Sentence, words: Sequence[str]) -> Passage:
+    def of(cls, sentence: Sentence, words: Sequence[str]) -> WordSequence:
         return cls(words, lambda: sentence)
 
 
 class Vocabulary:
-    """The distinct words of some passages. Each embedding runs over them once, so no weight may change meanwhile."""
+    """The distinct words of some sequences. Each embedding runs over them once, so no weight may change meanwhile."""
 
-    def __init__(self, passages: Iterable[Passage]) -> None:
-        self.words = list(dict.fromkeys(_words(passages)))
+    def __init__(self, sequences: Iterable[WordSequence]) -> None:
+        self.words = list(dict.fromkeys(_words(sequences)))
         self.numbers = dict(zip(self.words, count(), strict=False))
         self._vectors: dict[WordFormEmbeddings, Tensor] = {}
 
@@ -40,26 +40,26 @@ class Vocabulary:
 
 
 class TokenBatch:
-    """Passages that are not empty, as the place of each token in a vocabulary, which several batches may share."""
+    """Sequences that are not empty, as the place of each token in a vocabulary, which several batches may share."""
 
-    def __init__(self, passages: Sequence[Passage], vocabulary: Vocabulary | None = None) -> None:
-        self.passages = passages
-        self.vocabulary = vocabulary or Vocabulary(passages)
-        places = np.fromiter(map(self.vocabulary.numbers.__getitem__, _words(passages)), dtype=np.int64)
+    def __init__(self, sequences: Sequence[WordSequence], vocabulary: Vocabulary | None = None) -> None:
+        self.sequences = sequences
+        self.vocabulary = vocabulary or Vocabulary(sequences)
+        places = np.fromiter(map(self.vocabulary.numbers.__getitem__, _words(sequences)), dtype=np.int64)
         self.flat_places = torch.from_numpy(places).to(flair.device)
-        self.lengths = torch.tensor([len(passage.words) for passage in passages], device=flair.device)
+        self.lengths = torch.tensor([len(sequence.words) for sequence in sequences], device=flair.device)
 
     @cached_property
     def places(self) -> Tensor:
         """(tokens, batch)."""
-        longest = max(len(passage.words) for passage in self.passages)
+        longest = max(len(sequence.words) for sequence in self.sequences)
         is_token = torch.arange(longest, device=self.lengths.device) < self.lengths[:, None]
         return self.flat_places.new_zeros(is_token.shape).masked_scatter_(is_token, self.flat_places).T.contiguous()
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return [passage.sentence() for passage in self.passages]
+        return [sequence.sentence() for sequence in self.sequences]
 
 
-def _words(passages: Iterable[Passage]) -> Iterable[str]:
-    return chain.from_iterable(passage.words for passage in passages)
+def _words(sequences: Iterable[WordSequence]) -> Iterable[str]:
+    return chain.from_iterable(sequence.words for sequence in sequences)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 from ..tokenization import fold, load_spacy
 from .gensim_extra import gensim_models
 

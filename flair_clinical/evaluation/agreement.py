@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
 from ..records import Document
+from ..runtime.errors import InputError
 from .pairing import aligned
 from .tables import ALL, Tabular, frame
 from .tagger_scores import TaggerScores, score_predictions

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import InputError
 from ..records import Document, Offsets
+from ..runtime.errors import InputError
 from ..tokenization import unaccented
 from .error_analysis import analyze_errors, errors_frame
 from .pairing import name_of

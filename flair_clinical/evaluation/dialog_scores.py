@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from ..conversations import STATES, UNNAMED, Conversation
-from ..errors import InputError
+from ..records.conversation import STATES, UNNAMED, Conversation
+from ..runtime.errors import InputError
 from .scores import Counts, counts_frame
 from .tables import Tabular
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import InputError
 from ..records import Document, Entity, reading_order
+from ..runtime.errors import InputError
 from .pairing import name_of, paired
 from .places import Place, in_context, places_of, shared_length
 from .scores import overlapping_pairs

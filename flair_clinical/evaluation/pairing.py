@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import zip_longest
 from os.path import commonprefix
 
-from ..errors import InputError
 from ..records import Document
+from ..runtime.errors import InputError
 
 _SIDES = ("the gold documents", "the predicted documents")
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..records import Document, Entity, Offsets, Pieces
+from ..records import Document, Entity, Fragments, Offsets
 
 _CONTEXT = 30
 
@@ -10,11 +10,11 @@ _CONTEXT = 30
 class Place(NamedTuple):
     """All that a strict score looks at."""
 
-    pieces: Pieces
+    pieces: Fragments
     type: str
 
 
-def trimmed_pieces(text: str, entity: Entity) -> Pieces:
+def trimmed_pieces(text: str, entity: Entity) -> Fragments:
     return tuple(sorted(_trimmed(text, *piece) for piece in entity.pieces))
 
 
@@ -22,11 +22,11 @@ def places_of(document: Document) -> list[Place]:
     return [Place(trimmed_pieces(document.text, entity), entity.type) for entity in document.entities]
 
 
-def shared_length(first: Pieces, second: Pieces) -> int:
+def shared_length(first: Fragments, second: Fragments) -> int:
     return sum(max(0, min(end, stop) - max(start, begin)) for start, end in first for begin, stop in second)
 
 
-def lies_within(inner: Pieces, outer: Pieces) -> bool:
+def lies_within(inner: Fragments, outer: Fragments) -> bool:
     return all(any(begin <= start and end <= stop for begin, stop in outer) for start, end in inner)
 
 

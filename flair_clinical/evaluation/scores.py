@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..records import Document, Pieces
+from ..records import Document, Fragments
 from .pairing import paired
 from .places import places_of, shared_length
 from .tables import ALL, Tabular, frame
@@ -97,7 +97,9 @@ def counts_frame(subject: str, rows: Mapping[str, Counts]) -> DataFrame:
     return frame(cells, **{subject: str}, gold=int, predicted=int, correct=int, precision=float, recall=float, f1=float)
 
 
-def overlapping_pairs(missed: Iterable[Pieces], spurious: Iterable[Pieces]) -> Iterator[tuple[Pieces, Pieces]]:
+def overlapping_pairs(
+    missed: Iterable[Fragments], spurious: Iterable[Fragments]
+) -> Iterator[tuple[Fragments, Fragments]]:
     """Pair entities off by earliest end, which makes the most pairs that intervals allow."""
     unpaired = sorted(spurious, key=_by_end)
     for wanted in sorted(missed, key=_by_end):
@@ -106,12 +108,12 @@ def overlapping_pairs(missed: Iterable[Pieces], spurious: Iterable[Pieces]) -> I
             yield wanted, found
 
 
-def _by_end(pieces: Pieces) -> tuple[int, Pieces]:
+def _by_end(pieces: Fragments) -> tuple[int, Fragments]:
     return pieces[-1][1], pieces
 
 
-def _by_type(document: Document) -> dict[str, Counter[Pieces]]:
-    entities: dict[str, Counter[Pieces]] = defaultdict(Counter)
+def _by_type(document: Document) -> dict[str, Counter[Fragments]]:
+    entities: dict[str, Counter[Fragments]] = defaultdict(Counter)
     for place in places_of(document):
         entities[place.type][place.pieces] += 1
     return entities

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import InputError
 from ..records import Document
+from ..runtime.errors import InputError
 from .nesting import score_nesting
 from .pairing import paired
 from .scores import Counts, score_entities

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, Losses
 from ..records import Document, Offsets
+from ..runtime.errors import InputError, Losses
 from ..tokenization import covering_tokens
 from .nesting import Nesting
 from .pairing import name_of

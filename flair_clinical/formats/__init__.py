@@ -1,7 +1,8 @@
 """Files to records and back. A file's format follows from its extension."""
 
-from .conll import ConllLayout, ConllOptions
-from .dialog_dispatch import holds_dialogs, read_dialog_splits, read_dialogs, stream_dialogs, write_dialogs
+from .annotations.conll import ConllLayout, ConllOptions
+from .dialogs.dispatch import holds_dialogs, read_dialog_splits, read_dialogs, read_texts, stream_dialogs, write_dialogs
+from .dialogs.transcripts import parse_transcript
 from .dispatch import (
     check_output,
     is_table,
@@ -9,11 +10,11 @@ from .dispatch import (
     read_documents,
     read_splits,
     stream_documents,
+    texts_to_tag,
     write_documents,
 )
 from .output import check_place
 from .splits import Split, check_split_names, split_to_score
-from .transcripts import parse_transcript
 
 __all__ = [
     "ConllLayout",
@@ -30,9 +31,11 @@ __all__ = [
     "read_dialogs",
     "read_documents",
     "read_splits",
+    "read_texts",
     "split_to_score",
     "stream_dialogs",
     "stream_documents",
+    "texts_to_tag",
     "write_dialogs",
     "write_documents",
 ]

@@ -1,22 +1,23 @@
 """Choose the reader or the writer for a path."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from ..errors import InputError, Losses
 from ..records import Document
-from .brat import read_brat, write_brat
-from .brat_configuration import ConfigurationReader
-from .conll import ConllLayout, ConllOptions, read_conll, write_conll
+from ..runtime.errors import InputError, Losses
+from .annotations.brat import read_brat, write_brat
+from .annotations.brat_configuration import ConfigurationReader
+from .annotations.conll import ConllLayout, ConllOptions, read_conll, write_conll
+from .annotations.jsonl import read_jsonl, write_jsonl
+from .annotations.unread import check_not_conll, check_not_entity_table, check_unread_file
 from .files import files_at, is_within, suffix_of
-from .jsonl import read_jsonl, write_jsonl
 from .output import check_place, check_replaceable, partial_of, writing
 from .splits import group_by_split, id_in_split, split_of_file
 from .streams import Stream
 from .suffixes import JSON_LINES, TABLES, WRITTEN_TABLES
-from .unread_annotations import check_not_conll, check_not_entity_table, check_unread_file
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PAIR = (".txt", ".ann")
@@ -39,6 +40,18 @@ def read_documents(path: str | Path, annotations: bool = True, losses: Losses | 
 def stream_documents(path: Path, annotations: bool = True) -> Iterator[Document]:
     """As `read_documents`, but holding one line or text at a time. CoNLL is read whole."""
     return Stream(_reported(path, annotations, None), path)
+
+
+def texts_to_tag(source: Path | Sequence[str], **table_options: Any) -> tuple[Iterable[Document], list[str]]:
+    """The texts at a path, or those given; and the names of a table's kept columns. See `TableOptions`."""
+    if isinstance(source, Path) and is_table(source):
+        from .tables import TableDocuments, TableOptions
+
+        documents = TableDocuments(source, TableOptions(**table_options))
+        return documents, documents.kept
+    if any(table_options.values()):
+        raise InputError("--column, --id-column, --keep, --sheet and --encoding are for an INPUT that is a table")
+    return stream_documents(source, annotations=False) if isinstance(source, Path) else list(map(Document, source)), []
 
 
 def read_splits(path: str | Path, losses: Losses | None = None) -> dict[str, list[Document]]:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 
 
 def visible_files(folder: Path) -> list[Path]:

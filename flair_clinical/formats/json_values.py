@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..limits import MAX_ANNOTATED_CHARACTERS
+from ..records.limits import MAX_ANNOTATED_CHARACTERS
+from ..runtime.errors import InputError
 from .text_files import TextFile, read_text
 
 _REQUIRED = object()

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from more_itertools import peekable
 
-from ..errors import InputError, log, until_failure
-from ..signals import stopping_between
+from ..runtime.errors import InputError, log, until_failure
+from ..runtime.signals import stopping_between
 from .scratch import scratch_folder
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

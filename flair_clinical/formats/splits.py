@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 
-from ..conversations import Conversation
-from ..errors import InputError, Losses, log
 from ..records import Document
+from ..records.conversation import Conversation
+from ..runtime.errors import InputError, Losses, log
 from ..tokenization import unaccented
 
 

@@ -8,8 +8,8 @@ from typing import TextIO
 
 import chardet
 
-from ..errors import InputError
-from ..limits import MAX_TEXT_CHARACTERS, check_limit
+from ..records.limits import MAX_TEXT_CHARACTERS, check_limit
+from ..runtime.errors import InputError
 
 # With any further candidate the library misreads some Spanish in Windows-1252: RIÑÓN is also valid GBK.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")

@@ -2,11 +2,11 @@
 
 from .base import ClinicalModel
 from .cliner import ClinerDialogTagger, DialogConfig
-from .config import TaggerConfig, TaggerMode
-from .ensemble import Ensemble, Tagger
-from .layered import LayeredTagger
-from .multi_single_entity import MultiSingleEntityTagger
-from .nested_tagger import NestedTagger
+from .nested.config import TaggerConfig, TaggerMode
+from .nested.ensemble import Ensemble, Tagger
+from .nested.layered import LayeredTagger
+from .nested.multi_single_entity import MultiSingleEntityTagger
+from .nested.tagger import NestedTagger
 
 __all__ = [
     "ClinerDialogTagger",

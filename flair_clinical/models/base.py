@@ -3,25 +3,34 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Self
+from itertools import batched
+from typing import Any, ClassVar, Self
 
 import flair
 import torch
 from flair.data import DT
-from flair.training_utils import Result
+from flair.training_utils import EmbeddingStorageMode, Result
 from more_itertools import sliced
 from torch import Tensor
+from tqdm.auto import tqdm
 
 from ..embeddings import EmbeddingStack
 from ..embeddings.storage import embedding_from_params
-from ..errors import InputError, Losses
 from ..evaluation import Counts
+from ..runtime.collector import collector_paused
+from ..runtime.errors import InputError, Losses
 from ..tokenization import Tokenizer
 from .stored import StoredClassifier
+
+# Enough to fill batches of like length, and little enough to keep the tokens in memory.
+POINTS_AT_ONCE = 4096
 
 
 class ClinicalModel(StoredClassifier[DT]):
     config: Any
+    data_point_type: ClassVar[type]
+    # How many data points `predict` takes the loss of at once.
+    loss_batch_size: ClassVar[int]
     # What AdamW gets unless the user says otherwise.
     usual_learning_rate = 4e-3
 
@@ -42,6 +51,36 @@ class ClinicalModel(StoredClassifier[DT]):
     @abstractmethod
     def _label_as_learned(self, point: DT, gold_label_type: str, name: str) -> None:
         """Repeat the gold labels under `name`, in the form that this model predicts."""
+
+    @abstractmethod
+    def _label(
+        self, points: Sequence[DT], label_name: str, batch_size: int | None, storage: EmbeddingStorageMode
+    ) -> None:
+        """Put the predictions on some of `predict`'s data points."""
+
+    @abstractmethod
+    def divide_scores(self, temperature: float) -> None:
+        """Make the model less sure, or with a `temperature` below 1, surer."""
+
+    def predict(
+        self,
+        sentences: DT | list[DT],
+        mini_batch_size: int | None = None,
+        return_probabilities_for_all_classes: bool = False,
+        verbose: bool = False,
+        label_name: str | None = None,
+        return_loss: bool = False,
+        embedding_storage_mode: EmbeddingStorageMode = "none",
+    ) -> tuple[Tensor, int] | None:
+        """Label sentences or dialogs with what `tag` finds, in place of any labels that they had under `label_name`."""
+        if return_probabilities_for_all_classes:
+            raise InputError("this tagger scores the entities that it finds, and has no scores for all classes")
+        points = self._checked_points(sentences)
+        loss = self._loss_in_parts(points, mini_batch_size or self.loss_batch_size) if return_loss else None
+        for chunk in batched(tqdm(points, disable=not verbose), POINTS_AT_ONCE):
+            with collector_paused():
+                self._label(chunk, label_name or self.label_type, mini_batch_size, embedding_storage_mode)
+        return loss
 
     def evaluate(self, data_points: Any, gold_label_type: str, *arguments: Any, **options: Any) -> Result:
         points, name = list(data_points), f"{gold_label_type} as learned"
@@ -89,10 +128,8 @@ class ClinicalModel(StoredClassifier[DT]):
             if was_training:
                 super().train(True)
 
-    def _data_points(self, given: Any, kind: type[DT], wants_all_probabilities: bool) -> list[DT]:
-        """Check the arguments of `predict`."""
-        if wants_all_probabilities:
-            raise InputError("this tagger scores the entities that it finds, and has no scores for all classes")
+    def _checked_points(self, given: Any) -> list[DT]:
+        kind = self.data_point_type
         points: list[Any] = [given] if isinstance(given, kind | str) else list(given)
         if strangers := [type(point).__name__ for point in points if not isinstance(point, kind)]:
             raise TypeError(

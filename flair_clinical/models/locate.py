@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 
 MODEL_FILE = "model.safetensors"
 _SHIPPED = Path(__file__).parent.parent / "pretrained"

@@ -7,7 +7,7 @@ import flair
 import torch
 from flair.data import DT
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 from .locate import local_model_file, model_file
 from .tensor_file import read_tensor_file, stored_kind, write_tensor_file
 

@@ -11,8 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from ..errors import InputError
 from ..formats.output import replacing
+from ..runtime.errors import InputError
 
 FORMAT_VERSION = 2
 _HEADER_KEY = "flair_clinical"

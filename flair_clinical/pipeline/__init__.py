@@ -1,20 +1,5 @@
-"""A model over many records."""
+"""A model over many records. Names are imported on first use: not every step needs Flair, or Polars."""
 
-from .reporting import report
-from .scoring import predictions_of, score_dialog_tagger, score_tagger
-from .spark import tag_spark
-from .tables import tag_table, write_entities
-from .tagging import explain_to_file, tagged, tagged_dialogs
+import lazy_loader
 
-__all__ = [
-    "explain_to_file",
-    "predictions_of",
-    "report",
-    "score_dialog_tagger",
-    "score_tagger",
-    "tag_spark",
-    "tag_table",
-    "tagged",
-    "tagged_dialogs",
-    "write_entities",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

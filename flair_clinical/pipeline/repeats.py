@@ -1,6 +1,7 @@
 """Tag each distinct text of a stream once. Most rows of a real waiting list are repeats."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import itemgetter
@@ -44,29 +45,39 @@ class _Step:
     def task(self) -> Task:
         return Task(list(self.new.values()), self.new_characters, self)
 
+    def tagged_documents(self) -> Iterator[Document]:
+        @lru_cache(_UNPACKED_AT_ONCE)
+        def annotations(key: object, text: str) -> tuple[list[Entity], list[Relation]]:
+            return unpacked(self.results[key].packed, text)
 
-class Repeats(Workers):
-    """Workers that remember, in memory alone and up to a fixed size, the texts that they have seen last."""
+        for document, key in self.documents:
+            text = document.text
+            yield Document(text, *annotations(key, text), document.id, document.tokens, metadata=document.metadata)
 
-    def __init__(self, tagger: Tagger, workers: int | None = None) -> None:
-        super().__init__(_tagged_and_packed, tagger, workers)
-        self._known: LRUCache[object, tuple[int, _Result]] = LRUCache(_REMEMBERED_BYTES, itemgetter(0))
+
+class DistinctTagger:
+    """Sends each distinct text to the workers once. It remembers the latest results, in memory and up to a size."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._remembered: LRUCache[object, tuple[int, _Result]] = LRUCache(_REMEMBERED_BYTES, itemgetter(0))
         self._awaited: dict[object, _Result] = {}
 
     def tag(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Yield each document tagged, with its id, tokens and metadata. Repeats may share their lists of results."""
-        for task, results in self.results(self._tasks(documents)):
-            yield from self._finish(task.context, results)
+        for task, results in self._workers.results(step.task() for step in self._steps(documents)):
+            self._remember(task.context, results)
+            yield from task.context.tagged_documents()
 
-    def _tasks(self, documents: Iterable[Document]) -> Iterator[Task]:
+    def _steps(self, documents: Iterable[Document]) -> Iterator[_Step]:
         step = _Step()
         for document in documents:
             key = (document.text, tuple(document.tokens)) if document.tokens else document.text
             step.documents.append((document, key))
             step.characters += len(document.text)
             if key not in step.results:
-                if known := self._known.get(key):
-                    step.results[key] = known[1]
+                if remembered := self._remembered.get(key):
+                    step.results[key] = remembered[1]
                 elif key in self._awaited:
                     step.results[key] = self._awaited[key]
                 else:
@@ -74,25 +85,23 @@ class Repeats(Workers):
                     step.new[key] = Document(document.text, tokens=document.tokens)
                     step.new_characters += len(document.text)
             if step.is_full():
-                yield step.task()
+                yield step
                 step = _Step()
-        yield step.task()
+        yield step
 
-    def _finish(self, step: _Step, results: list[bytes]) -> Iterator[Document]:
+    def _remember(self, step: _Step, results: list[bytes]) -> None:
         for (key, document), found in zip(step.new.items(), results, strict=True):
             result = self._awaited.pop(key)
             result.packed = found
             size = 450 + len(document.text) + len(found) + 120 * len(document.tokens or ())
             if size <= _REMEMBERED_BYTES:
-                self._known[key] = size, result
+                self._remembered[key] = size, result
 
-        @lru_cache(_UNPACKED_AT_ONCE)
-        def records(key: object, text: str) -> tuple[list[Entity], list[Relation]]:
-            return unpacked(step.results[key].packed, text)
 
-        for document, key in step.documents:
-            text = document.text
-            yield Document(text, *records(key, text), document.id, document.tokens, metadata=document.metadata)
+@contextmanager
+def distinct_tagger(tagger: Tagger, workers: int | None = None) -> Iterator[DistinctTagger]:
+    with Workers(_tagged_and_packed, tagger, workers) as pool:
+        yield DistinctTagger(pool)
 
 
 def _tagged_and_packed(tagger: Tagger, documents: list[Document]) -> list[bytes]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..conversations import Conversation
 from ..evaluation import DialogScores, TaggerScores, score_details, score_dialogs, score_predictions
 from ..models import ClinerDialogTagger, Tagger
 from ..records import Document
+from ..records.conversation import Conversation
 from .tagging import tagged, tagged_dialogs
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from ..coding.mentions import status_columns
+from ..coding.term_files import load_terms
 from ..formats.tables import ColumnNames, TableDocuments, TableOptions, entity_frames
 from ..models import NestedTagger
 from ..records import Document
-from ..waiting_list import load_terms, status_columns
-from .repeats import Repeats
+from .tagging import tagged
 
 _SPARK_TYPES: dict[Any, str] = {pl.Int64: "long", pl.Float64: "double", pl.String: "string"}
 
@@ -40,7 +41,7 @@ def tag_spark(
             for batch in batches
             for text, own_id, *others in pl.DataFrame(batch).iter_rows()
         )
-        results = Repeats(_tagger(model), workers=1).tag(documents)
+        results = tagged(_tagger(model), documents, workers=1)
         for entities in entity_frames(results, kept, status_columns(terms)):
             table = entities.drop(dropped).to_arrow()
             yield from table.cast(_plain_strings(table.schema)).to_batches()

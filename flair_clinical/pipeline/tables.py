@@ -1,17 +1,15 @@
 """From a table of texts to a table of entities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from ..errors import Losses
-from ..formats.output import writing
-from ..formats.tables import TableDocuments, TableOptions, entity_frames, write_table
+from ..coding.mentions import status_columns
+from ..coding.term_files import load_terms
+from ..formats.tables import TableDocuments, TableOptions, entity_frames
 from ..models import Tagger
-from ..records import Document
-from ..waiting_list import Terms, load_terms, status_columns
 from .tagging import tagged, tagger_of
 
 
@@ -33,11 +31,3 @@ def tag_table(
     more = status_columns(load_terms(terminology, abbreviations))
     entities = pl.concat(entity_frames(tagged(tagger_of(model), documents, workers), documents.kept, more))
     return entities if isinstance(table, str | Path | pl.DataFrame | pl.LazyFrame) else entities.to_pandas()
-
-
-def write_entities(documents: Iterable[Document], path: Path, kept: Sequence[str], terms: Terms) -> None:
-    """Write `tag_table`'s columns as they come. A failure leaves those so far in `path` + `.partial`."""
-    losses = Losses()
-    with writing(documents, path, keep_partial=True) as (documents, draft):
-        write_table(entity_frames(documents, kept, status_columns(terms)), draft, losses)
-    losses.report(path)

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from more_itertools import constrained_batches
 
-from ..conversations import Conversation
 from ..display import explanations_page
 from ..display.pages import write_page
-from ..errors import log, until_failure
 from ..models import ClinerDialogTagger, NestedTagger, Tagger
 from ..models.cliner.tagger import noting_missing_doctors
 from ..records import Document
+from ..records.conversation import Conversation
+from ..runtime.errors import log, until_failure
 from .progress import with_progress
-from .repeats import Repeats
+from .repeats import distinct_tagger
 from .workers import Task, Workers
 
 _DIALOGS_PER_STEP = 256
@@ -30,8 +30,8 @@ def tagged(tagger: Tagger, documents: Iterable[Document], workers: int | None = 
 
     A long run uses `workers` processes, or all cores.
     """
-    with Repeats(tagger, workers) as repeats, until_failure(documents) as readable:
-        yield from with_progress(repeats.tag(readable), documents)
+    with distinct_tagger(tagger, workers) as distinct, until_failure(documents) as readable:
+        yield from with_progress(distinct.tag(readable), documents)
 
 
 def tagged_dialogs(

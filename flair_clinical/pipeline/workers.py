@@ -1,5 +1,6 @@
 """A model on all cores. Threads would not do: about half of tagging is Python."""
 
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
@@ -12,9 +13,9 @@ import flair
 import torch
 from loky import cpu_count
 
-from ..collector import lasting_objects
-from ..errors import InputError, log
-from ..processes import worker_pool
+from ..runtime.errors import InputError, log
+from ..runtime.processes import worker_pool
+from .worker_side import adopt, run_in_worker
 
 # A worker takes some seconds and 700 MB to start, which less text than this does not repay.
 _CHARACTERS_WORTH_WORKERS = 500_000
@@ -22,7 +23,6 @@ _MOST_WORKERS_UNASKED = 8
 # One to work on, and one to follow it while this process is busy with its own.
 _TASKS_PER_WORKER = 2
 _RECORDS_TO_WARM_UP = 50
-_worker_model: Any
 
 
 class Task(NamedTuple):
@@ -68,7 +68,7 @@ class Workers:
             self._start(task.records[:_RECORDS_TO_WARM_UP])
         if self._pool and task.records and self._ready.done() and running < _TASKS_PER_WORKER * self._others:
             try:
-                return self._pool.submit(_in_worker, self._work, task.records)
+                return self._pool.submit(run_in_worker, self._work, task.records)
             except BrokenExecutor:
                 self._go_on_alone()
         result: Future[list[Any]] = Future()
@@ -89,20 +89,12 @@ class Workers:
 
     def _start(self, records: list[Any]) -> None:
         self._pool = self._cleanup.enter_context(
-            worker_pool(self._others, partial(_adopt, self._model), OMP_NUM_THREADS="1", CUDA_VISIBLE_DEVICES="")
+            worker_pool(
+                self._others, partial(adopt, pickle.dumps(self._model)), OMP_NUM_THREADS="1", CUDA_VISIBLE_DEVICES=""
+            )
         )
         # A first task imports spaCy and compiles kernels, and all results after a real one would wait for that.
         for _ in range(self._others):
-            self._ready = self._pool.submit(_in_worker, self._work, records)
+            self._ready = self._pool.submit(run_in_worker, self._work, records)
         self._cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(1)
-
-
-def _adopt(model: Any) -> None:
-    global _worker_model
-    with lasting_objects():
-        _worker_model = model
-
-
-def _in_worker(work: Callable[[Any, list[Any]], list[Any]], records: list[Any]) -> list[Any]:
-    return work(_worker_model, records)

@@ -1,7 +1,7 @@
 """Text to tokens and windows, with exact offsets."""
 
 from .alignment import (
-    Window,
+    AnnotatedWindow,
     annotated_windows,
     covering_span,
     covering_tokens,
@@ -21,12 +21,12 @@ __all__ = [
     "MAX_WINDOW_TOKENS",
     "RELATION",
     "SUBTYPE",
+    "AnnotatedWindow",
     "Detail",
     "DialogTokens",
     "Mention",
     "TokenSpan",
     "Tokenizer",
-    "Window",
     "abridged",
     "annotated_windows",
     "covering_span",

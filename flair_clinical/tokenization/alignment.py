@@ -5,27 +5,30 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from ..errors import Losses
 from ..records import Document, Entity, Offsets
+from ..runtime.errors import Losses
 from .spans import ATTRIBUTE, RELATION, SUBTYPE, Detail, TokenSpan, outer_first
 from .tokenizer import Tokenizer
 from .windows import cut_windows
 
 
-class Window(NamedTuple):
+class AnnotatedWindow(NamedTuple):
     """Tokens, as offsets into the whole document, and the entities over them."""
 
     tokens: list[Offsets]
     spans: list[TokenSpan]
 
 
-def annotated_windows(document: Document, tokenizer: Tokenizer, losses: Losses) -> list[Window]:
+def annotated_windows(document: Document, tokenizer: Tokenizer, losses: Losses) -> list[AnnotatedWindow]:
     """Cut a document into windows that keep its entities whole. A document that came with tokens is one window."""
     tokens = tokenizer.tokens_of(document)
     spans = _token_spans(document, tokens, losses) if document.entities else []
     if document.tokens:
-        return [Window(tokens, spans)]
-    return [Window(tokens[own.start : own.stop], held) for own, held in spans_by_window(document.text, tokens, spans)]
+        return [AnnotatedWindow(tokens, spans)]
+    return [
+        AnnotatedWindow(tokens[own.start : own.stop], held)
+        for own, held in spans_by_window(document.text, tokens, spans)
+    ]
 
 
 def spans_by_window(

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ..conversations import UNKNOWN, Conversation, Turn
-from ..errors import Losses
 from ..records import Document, Offsets
-from .alignment import Window, annotated_windows, one_layer_per_type
+from ..records.conversation import UNKNOWN, Conversation, Turn
+from ..runtime.errors import Losses
+from .alignment import AnnotatedWindow, annotated_windows, one_layer_per_type
 from .tokenizer import Tokenizer
 from .windows import MAX_WINDOW_TOKENS
 
@@ -25,7 +25,7 @@ class Mention(NamedTuple):
     score: float = 1.0
 
 
-class Piece(NamedTuple):
+class TurnPart(NamedTuple):
     """A turn, or a part of a long one, as a range of the dialog's tokens. The first token marks who speaks."""
 
     first: int
@@ -41,7 +41,7 @@ class DialogTokens:
 
     words: list[str] = field(default_factory=list)
     offsets: list[Offsets] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[TurnPart] = field(default_factory=list)
     windows: list[range] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     labels: list[set[tuple[str, str]]] = field(default_factory=list)
@@ -54,7 +54,7 @@ class DialogTokens:
         first, is_doctor = len(self.words), turn.role == "doctor"
         self.words += [_DOCTOR_MARK if is_doctor else _OTHER_MARK, *[turn.text[start:end] for start, end in tokens]]
         self.offsets += [(0, 0), *tokens]
-        self.pieces.append(Piece(first, len(self.words), index, len(self.windows) - 1, is_doctor))
+        self.pieces.append(TurnPart(first, len(self.words), index, len(self.windows) - 1, is_doctor))
         self.windows[-1] = range(self.windows[-1].start, len(self.words))
         for mention in mentions:
             self.mentions.append(mention._replace(first=first + 1 + mention.first, stop=first + 1 + mention.stop))
@@ -86,7 +86,9 @@ def _pieces(turn: Turn, tokenizer: Tokenizer, losses: Losses) -> Iterator[tuple[
     """At least one piece, so that an empty turn is still a turn."""
     # Each entity goes by its index, which leads back to its item and state.
     numbered = [replace(entity, type=str(number)) for number, entity in enumerate(turn.entities)]
-    for tokens, spans in annotated_windows(Document(turn.text, numbered), tokenizer, losses) or [Window([], [])]:
+    for tokens, spans in annotated_windows(Document(turn.text, numbered), tokenizer, losses) or [
+        AnnotatedWindow([], [])
+    ]:
         entities = {span[:2]: turn.entities[int(span.type)] for span in reversed(spans)}
         kept = one_layer_per_type((span._replace(type="") for span in spans), losses) if spans else []
         yield (

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import regex
 
-from ..errors import InputError
 from ..records import Document, Offsets
+from ..runtime.errors import InputError
 from .words import UNSEEN
 
 if TYPE_CHECKING:

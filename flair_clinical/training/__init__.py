@@ -1,5 +1,6 @@
 """Training on Flair's `ModelTrainer`: batches by length, progress, early stopping, resume and distillation."""
 
+from .calibration import calibrate
 from .continuation import continue_training
 from .defaults import new_dialog_tagger, new_tagger
 from .dialog_distillation import distill_dialogs
@@ -11,6 +12,7 @@ from .settings import TrainingSettings
 __all__ = [
     "LengthSampler",
     "TrainingSettings",
+    "calibrate",
     "continue_training",
     "distill",
     "distill_dialogs",

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..conversations import Conversation, Turn
 from ..records import Document, Entity, reading_order
+from ..records.conversation import Conversation, Turn
 
 _GLUED_WORDS = 0.01
 _MISTYPED_WORDS = 0.03

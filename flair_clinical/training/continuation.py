@@ -7,10 +7,10 @@ from pathlib import Path
 import flair
 
 from ..datasets import DocumentCorpus
-from ..errors import InputError, log
 from ..models import NestedTagger
 from ..records import Document, Entity, attribute_name
-from ..scheme import Scheme
+from ..records.scheme import Scheme
+from ..runtime.errors import InputError, log
 from .run import train
 from .settings import TrainingSettings
 

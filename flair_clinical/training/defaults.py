@@ -16,7 +16,6 @@ from ..embeddings import (
     WordShapeEmbeddings,
     WordVectors,
 )
-from ..errors import InputError
 from ..models import (
     ClinerDialogTagger,
     DialogConfig,
@@ -26,7 +25,8 @@ from ..models import (
     TaggerConfig,
     TaggerMode,
 )
-from ..scheme import Scheme
+from ..records.scheme import Scheme
+from ..runtime.errors import InputError
 from ..tokenization import Tokenizer, frequent_words
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from ..collector import collector_paused
-from ..conversations import Conversation
 from ..datasets.base import SplitCorpus
 from ..datasets.dialog import Dialog, as_conversation
 from ..datasets.dialog_corpora import DialogCorpus, spoken
-from ..errors import InputError
 from ..models import ClinerDialogTagger
 from ..models.cliner.tagger import DialogLike
+from ..records.conversation import Conversation
+from ..runtime.collector import collector_paused
+from ..runtime.errors import InputError
 from ..tokenization import Mention
 from .augmentation import varied_dialogs
 from .distillation import GOLD_SHARE, required_dev

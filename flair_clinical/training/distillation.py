@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from flair.data import Sentence
 from tqdm.auto import tqdm
 
-from ..collector import collector_paused
 from ..datasets import Coverage, DocumentCorpus, coverage_of, labelled_spans, make_sentence, text_and_tokens
 from ..datasets.base import SplitCorpus
-from ..errors import InputError, Losses
 from ..models import Ensemble, MultiSingleEntityTagger, NestedTagger, Tagger
-from ..models.documents import TEXTS_AT_ONCE
-from ..models.reading import Reading
+from ..models.base import POINTS_AT_ONCE
+from ..models.nested.inference import TokenizedText
+from ..runtime.collector import collector_paused
+from ..runtime.errors import InputError, Losses
 from ..tokenization import Tokenizer, TokenSpan, cut_windows, letters, one_layer_per_type
 from .augmentation import varied_texts
 from .history import History
@@ -28,7 +28,7 @@ GOLD_SHARE = 0.5
 class _Lesson(NamedTuple):
     """A line, what annotators looked for in it, its `gold` entities, and all its `labels`, for their details."""
 
-    reading: Reading
+    reading: TokenizedText
     annotated: Coverage
     gold: Sequence[TokenSpan] = ()
     labels: Sequence[TokenSpan] = ()
@@ -65,7 +65,7 @@ def distill(
         *_new_lines(texts, corpus.tokenizer, chain(labelled, dev, test)),
     ]
     taught = []
-    for chunk in batched(tqdm(lessons, "teacher", leave=False, disable=None), TEXTS_AT_ONCE):
+    for chunk in batched(tqdm(lessons, "teacher", leave=False, disable=None), POINTS_AT_ONCE):
         with collector_paused():
             guesses = ensemble.guesses([lesson.reading for lesson in chunk])
             taught += [_taught(lesson, own, student.label_type) for lesson, own in zip(chunk, guesses, strict=True)]
@@ -83,7 +83,7 @@ def required_dev(corpus: SplitCorpus[Any]) -> list[Any]:
 def _lesson(sentence: Sentence, student: NestedTagger) -> _Lesson:
     gold = one_layer_per_type(student.gold_spans(sentence), Losses())
     labels = labelled_spans(sentence, student.label_type)
-    return _Lesson(Reading(*text_and_tokens(sentence)), coverage_of(sentence), gold, labels)
+    return _Lesson(TokenizedText(*text_and_tokens(sentence)), coverage_of(sentence), gold, labels)
 
 
 def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[_Lesson]:
@@ -94,7 +94,7 @@ def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sente
             own = tokens[window.start : window.stop]
             if (key := letters(text[own[0][0] : own[-1][1]])) not in seen:
                 seen.add(key)
-                yield _Lesson(Reading(text, own), Coverage(types=()))
+                yield _Lesson(TokenizedText(text, own), Coverage(types=()))
 
 
 def _taught(lesson: _Lesson, guesses: Sequence[TokenSpan], label_type: str) -> Sentence:

@@ -12,9 +12,9 @@ from flair.data import Corpus
 from flair.datasets import FlairDatapointDataset
 from flair.trainers import ModelTrainer
 
-from ..devices import repeatable
 from ..embeddings import EmbeddingStack
 from ..models import ClinicalModel
+from ..runtime.devices import repeatable
 from .history import History
 from .plugins import EpochKeeper, Progress, Stopper
 from .sampler import LengthSampler

@@ -11,8 +11,8 @@ from flair.data import Sentence
 
 from ..datasets import Coverage, coverage_of, labelled_spans, make_sentence, text_and_tokens
 from ..models import NestedTagger
-from ..processes import worker_pool
 from ..records import Offsets
+from ..runtime.processes import worker_pool
 from ..tokenization import TokenSpan
 from .fit import Job, Outcome, fit
 

@@ -13,8 +13,8 @@ from flair.data import DataPoint
 from flair.trainers.plugins import MetricRecord, TrainerPlugin, TrainingInterrupt
 from tqdm.auto import tqdm
 
-from ..errors import InputError
 from ..models.tensor_file import read_tensor_file, write_tensor_file
+from ..runtime.errors import InputError
 from .history import History
 from .settings import TrainingSettings
 

@@ -14,11 +14,11 @@ from filelock import FileLock, Timeout
 from flair.data import Corpus
 
 from .. import __version__
-from ..devices import mixed_precision
-from ..errors import InputError, log
 from ..formats.output import check_place, replacing
 from ..models import ClinicalModel
 from ..models.locate import MODEL_FILE
+from ..runtime.devices import mixed_precision
+from ..runtime.errors import InputError, log
 from .fit import Job, fit
 from .history import History
 from .parallel import fit_in_parallel

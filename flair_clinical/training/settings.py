@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..devices import has_bfloat16
-from ..errors import InputError
+from ..runtime.devices import has_bfloat16
+from ..runtime.errors import InputError
 
 _SGD_RATE = 0.1
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations
 
-from .mentions import DISEASE, MEDICATION, PROCEDURE, Mention, Status
-from .terms import Term, distinct_diseases
+from ..coding.mentions import DISEASE, MEDICATION, PROCEDURE, Mention, Status
+from ..coding.terms import Term, distinct_diseases
 
 # A fact is the name of a table, and then what identifies a row of it.
 Fact = tuple[str, ...]

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..scheme import Scheme
-from .mentions import DISEASE, NEGATED, Mention
+from ..coding.mentions import DISEASE, NEGATED, Mention
+from ..records.scheme import Scheme
 from .sharing import FEWEST_SHARED_ROWS
 from .wording import Language, wording
 

@@ -9,9 +9,9 @@ from typing import Any
 import polars as pl
 
 from ..display import table_text
-from ..errors import InputError, Losses
 from ..formats.output import replacing
 from ..formats.tables import write_sheets
+from ..runtime.errors import InputError, Losses
 from .page import Example, ModelNotes, report_page, shown
 from .wording import Language, wording
 

@@ -4,8 +4,8 @@ import gzip
 from functools import lru_cache
 from importlib.resources import files
 
-from .term_spelling import shipped_abbreviations
-from .term_words import stems
+from ..coding.spelling import shipped_abbreviations
+from ..coding.words import stems
 
 FEWEST_SHARED_ROWS = 3
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from ..coding.mentions import report_mentions, with_plain_visit
+from ..coding.terms import Terms
 from ..formats.tables import MonthKey, month_keys
 from ..records import Document
 from ..tokenization import unaccented
 from .facts import Fact, facts_of
-from .mentions import report_mentions, with_plain_visit
-from .terms import Terms
 
 EXAMPLES = 3
 # Groups and months get these tables; the others would be large there, and are not shown.

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..runtime.errors import InputError
 
 
 class Language(StrEnum):

@@ -12,9 +12,9 @@ from flair.trainers import ModelTrainer
 from torch import nn
 
 import flair_clinical as fc
-from flair_clinical.conversations import STATES
-from flair_clinical.errors import Losses
 from flair_clinical.models.cliner.label_head import LabelHead
+from flair_clinical.records.conversation import STATES
+from flair_clinical.runtime.errors import Losses
 from flair_clinical.tokenization import DialogTokens, dialog_tokens
 from flair_clinical.training import LengthSampler
 

@@ -20,8 +20,8 @@ TEACHERS = [
     fc.DialogConfig(hidden_size=192, layers=3, dropout=0.2),
 ]
 STUDENT = fc.DialogConfig(dropout=0.05, word_dropout=0.02)
-# Chosen on the held-out tenth: the first so that scores are as often right as they say, and the second for F1.
-TEMPERATURE, THRESHOLD = 1.6, 0.4
+# Chosen for F1 on the held-out tenth.
+THRESHOLD = 0.4
 
 
 def main(data: Path, output: Path, epochs: int = 6, copies: int = 3) -> None:
@@ -31,9 +31,8 @@ def main(data: Path, output: Path, epochs: int = 6, copies: int = 3) -> None:
     student = fc.new_dialog_tagger(corpus, STUDENT, [vectors])
     settings = fc.TrainingSettings(max_epochs=epochs, batch_size=4)
     fc.distill_dialogs(teachers, student, corpus, output, other_dialogs(data), copies, settings)
-    for weight in student.head.state[-1].parameters():
-        weight.data /= TEMPERATURE
     student.config = replace(STUDENT, threshold=THRESHOLD)
+    fc.calibrate(student, corpus.conversations["dev"])
     student.save(output / MODEL_FILE, half_precision=True)
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import typer
 
 import flair_clinical as fc
+from flair_clinical.coding.term_files import load_terms
 from flair_clinical.formats.tables import read_pairs
-from flair_clinical.waiting_list import load_terms
 
 LABELS = Path(__file__).with_name("linking_labels.csv")
 KINDS = ("exact", "close")

@@ -5,10 +5,11 @@ from pathlib import Path
 import typer
 
 import flair_clinical as fc
+from flair_clinical.coding.mentions import mentions_of
+from flair_clinical.coding.terms import Terms
 from flair_clinical.evaluation import Counts
 from flair_clinical.models.locate import model_file
 from flair_clinical.pipeline import predictions_of
-from flair_clinical.waiting_list import Terms, mentions_of
 from flair_clinical.waiting_list.facts import facts_of
 
 FACTS = {

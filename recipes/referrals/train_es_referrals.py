@@ -16,9 +16,8 @@ from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES, WAITING_LIST_RULE
 from flair_clinical.models.locate import MODEL_FILE
 from flair_clinical.training.augmentation import with_swapped_mentions
 
-# Chosen on dev. The first makes scores as often right as they say. F1 is level from the second up to 0.5, while
-# ever more findings are lost, and their negations with them.
-TEMPERATURE, THRESHOLD = 1.5, 0.35
+# Chosen on dev: F1 is level from here up to 0.5, while ever more findings are lost, and their negations with them.
+THRESHOLD = 0.35
 # On a CPU, it would take longer to read the student's texts than the student takes to learn them.
 SLOW_MEMBER = "xlm-r"
 
@@ -38,10 +37,8 @@ def main(data: Path, output: Path, epochs: int = 12, copies: int = 4) -> None:
     unlabelled = material.short_diagnoses() + material.icd_titles() + sample(material.prose(), 10_000)
     settings = fc.TrainingSettings(max_epochs=epochs, batch_size=64, seed=SEED)
     fc.distill(fc.Ensemble(teachers), student, corpus, output, unlabelled, copies, settings)
-    branch = student.branches[0]
-    for weight in (*branch.output.parameters(), branch.crf.transitions):
-        weight.data /= TEMPERATURE
     student.config = replace(config, threshold=THRESHOLD)
+    fc.calibrate(student, material.raw_dev)
     student.save(output / MODEL_FILE, half_precision=True)
 
 

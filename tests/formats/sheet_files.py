@@ -8,8 +8,8 @@ from zipfile import ZipFile
 import openpyxl
 import xlwt
 
-from flair_clinical.errors import Losses
 from flair_clinical.formats.tables import TableOptions, names
+from flair_clinical.runtime.errors import Losses
 
 WORKBOOKS = [".xlsx", ".xls", ".ods"]
 _NAMESPACES = " ".join(

@@ -3,11 +3,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import Document, Entity, InputError, Relation, read_documents, read_splits, write_documents
-from flair_clinical.errors import Losses
+from flair_clinical.runtime.errors import Losses
 from tests.samples import annotated_documents, found, marked
 
 

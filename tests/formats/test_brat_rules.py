@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import Document, Entity, Relation, read_documents, write_documents
-from flair_clinical.errors import Losses
 from flair_clinical.formats import ConllLayout, ConllOptions
+from flair_clinical.runtime.errors import Losses
 from flair_clinical.tokenization import Tokenizer, annotated_windows
 from tests.samples import annotated_documents, found, marked
 

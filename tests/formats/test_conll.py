@@ -2,8 +2,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import Document, Entity, InputError, read_documents, read_splits, write_documents
 from flair_clinical.formats import ConllLayout, ConllOptions

@@ -2,12 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import InputError, read_dialogs, read_documents, write_dialogs
-from flair_clinical.errors import Losses
 from flair_clinical.formats import holds_dialogs, parse_transcript
+from flair_clinical.runtime.errors import Losses
 from tests.dialog_samples import mentions, record
 
 CASES = Path(__file__).parent / "cases"

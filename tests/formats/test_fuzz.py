@@ -9,8 +9,7 @@ from zipfile import ZipFile
 import openpyxl
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import InputError, read_dialogs, read_documents, write_dialogs, write_documents
 from flair_clinical.formats.tables import month_keys

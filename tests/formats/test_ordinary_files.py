@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 
 from flair_clinical import Document, InputError, read_dialogs, read_documents, write_documents
-from flair_clinical.errors import Losses
 from flair_clinical.formats.tables import TableDocuments, TableOptions, month_keys
+from flair_clinical.runtime.errors import Losses
 from tests.samples import found
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]

@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 import xlwt
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import Document, Entity, InputError, read_documents, write_documents
 from flair_clinical.formats.tables import MonthKey, TableDocuments, TableOptions, date_order, delimited, month_keys

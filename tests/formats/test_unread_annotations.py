@@ -5,12 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import InputError, read_dialogs, read_documents, write_documents
 from flair_clinical.formats import holds_dialogs
-from flair_clinical.formats.unread_annotations import check_json_record
+from flair_clinical.formats.annotations.unread import check_json_record
 from tests.samples import found, marked
 
 CASES = Path(__file__).parent / "cases/annotation-files"

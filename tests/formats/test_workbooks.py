@@ -7,8 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 import xlwt
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import InputError
 from tests.formats.sheet_files import WORKBOOKS, cells_of, ods_cell, records, write, write_ods

@@ -3,8 +3,7 @@ import pytest
 import torch
 from flair.nn import Classifier
 from flair.trainers import ModelTrainer
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import (
     ClinerDialogTagger,
@@ -19,7 +18,7 @@ from flair_clinical import (
     score_dialog_tagger,
     train,
 )
-from flair_clinical.conversations import WindowLabels
+from flair_clinical.records.conversation import WindowLabels
 from tests.dialog_samples import mentions, record, small_dialog_tagger, turn
 from tests.samples import awkward_texts, tiny_transformer
 

@@ -4,12 +4,11 @@ import pytest
 import torch
 from flair.nn import Classifier
 from flair.trainers import ModelTrainer
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import flair_clinical as fc
-from flair_clinical.errors import Losses
 from flair_clinical.layers import CrfBank, merged_states
+from flair_clinical.runtime.errors import Losses
 from flair_clinical.tokenization import TokenSpan, inside_out_levels
 from tests.samples import marked, places
 

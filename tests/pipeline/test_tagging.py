@@ -85,7 +85,7 @@ def test_workers_give_what_one_process_does(tagger, splits, ready_workers, monke
 
 def test_a_run_goes_on_when_its_worker_is_killed(tagger, splits, ready_workers, monkeypatch, caplog):
     monkeypatch.setattr(repeats, "_DOCUMENTS_PER_STEP", 7)
-    monkeypatch.setattr(workers, "_in_worker", lambda _, records: [] if len(records) == 1 else os._exit(1))
+    monkeypatch.setattr(workers, "run_in_worker", lambda _, records: [] if len(records) == 1 else os._exit(1))
     monkeypatch.setattr(workers, "_RECORDS_TO_WARM_UP", 1)
     assert list(map(places, tagged(tagger, splits["train"], 2))) == list(map(places, tagger.tag(splits["train"])))
     assert sum("was killed" in message for message in caplog.messages) == 1

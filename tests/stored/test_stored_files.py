@@ -30,7 +30,7 @@ def assert_holds(new, old):
 @pytest.mark.parametrize("name", KINDS)
 def test_a_stored_model_tags_as_it_did_and_its_output_opens_whole(version, name, tmp_path, monkeypatch):
     # The stored scores are those of float32, which all hardware has.
-    monkeypatch.setattr("flair_clinical.devices.has_bfloat16", lambda: False)
+    monkeypatch.setattr("flair_clinical.runtime.devices.has_bfloat16", lambda: False)
     read, write = (fc.read_dialogs, fc.write_dialogs) if name == "cliner" else (fc.read_documents, fc.write_documents)
     stored = version / f"{name}.jsonl"
     old = [json.loads(line) for line in stored.read_text("utf-8").splitlines()]

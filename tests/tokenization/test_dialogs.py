@@ -1,8 +1,7 @@
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import Conversation, Tokenizer, Turn
-from flair_clinical.errors import Losses
+from flair_clinical.runtime.errors import Losses
 from flair_clinical.tokenization import MAX_WINDOW_TOKENS, dialog_tokens
 from tests.dialog_samples import turn
 from tests.samples import awkward_texts

@@ -2,8 +2,7 @@ import textwrap
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import InputError, Tokenizer, read_splits
 from flair_clinical.tokenization import MAX_WINDOW_TOKENS, cut_windows, fold, frequent_words

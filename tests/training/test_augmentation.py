@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from flair_clinical import Conversation, Document, Entity
 from flair_clinical.training.augmentation import varied_dialogs, varied_texts, with_swapped_mentions

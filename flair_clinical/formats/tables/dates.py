@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ...errors import InputError, log
+from ...runtime.errors import InputError, log
 
 _MONTHS = [
     "ene",

@@ -14,8 +14,8 @@ from typing import Any
 import polars as pl
 from more_itertools import chunked
 
-from ...errors import InputError, Losses, until_failure
-from ...limits import MAX_COLUMNS, check_limit
+from ...records.limits import MAX_COLUMNS, check_limit
+from ...runtime.errors import InputError, Losses, until_failure
 from ..files import suffix_of
 from ..text_files import TextFile, line_count
 from .furniture import Kind

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ...errors import InputError, Losses
+from ...runtime.errors import InputError, Losses
 from .header import Column
 from .table import BATCH_ROWS, Table, refusing_damage
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import polars as pl
 
-from ...errors import InputError, Losses
+from ...runtime.errors import InputError, Losses
 from .cells import CODE, DATE
 from .layout import Layout
 from .names import GROUP, ID, is_usual, names_a_count, plain, plain_names

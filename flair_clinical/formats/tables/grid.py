@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from ...errors import Losses
+from ...runtime.errors import Losses
 from .furniture import Furniture
 from .layout import Layout
 from .table import Table

@@ -6,8 +6,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
-from ...errors import InputError
-from ...limits import MAX_COLUMNS, check_limit
+from ...records.limits import MAX_COLUMNS, check_limit
+from ...runtime.errors import InputError
 from .sheet import Merge, Sheet, SheetChoice, SparseColumns, number_text, sheet_place, shown_sheet
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (

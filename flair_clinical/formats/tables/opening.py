@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError, Losses
 from ...records import Document
+from ...runtime.errors import InputError, Losses
+from ..annotations.jsonl import DOCUMENT_KEYS
 from ..files import suffix_of
-from ..jsonl import DOCUMENT_KEYS
 from ..suffixes import DELIMITED, TABLES, WORKBOOKS
 from . import names
 from .delimited import DelimitedTable

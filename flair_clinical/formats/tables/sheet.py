@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ...limits import check_sheet_size
+from ...records.limits import check_sheet_size
 
 # A number format that gives leading zeros.
 ZEROS = re.compile("0{2,}")

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from ...errors import InputError, Losses, log
-from ...limits import MAX_TEXT_CHARACTERS, check_text_length
+from ...records.limits import MAX_TEXT_CHARACTERS, check_text_length
+from ...runtime.errors import InputError, Losses, log
 from .header import Column, matching
 from .names import Tiers, is_usual, plain
 

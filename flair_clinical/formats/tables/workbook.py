@@ -7,9 +7,9 @@ from zipfile import ZipFile, is_zipfile
 
 import polars as pl
 
-from ...errors import InputError, Losses
-from ...limits import MAX_UNPACKED_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES, check_limit
-from ...processes import worker_pool
+from ...records.limits import MAX_UNPACKED_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES, check_limit
+from ...runtime.errors import InputError, Losses
+from ...runtime.processes import worker_pool
 from ..files import suffix_of
 from .grid import GridTable
 from .header import HEAD_ROWS

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from ...errors import Losses
+from ...runtime.errors import Losses
 
 _SHEET_ROWS = 1_048_576
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"

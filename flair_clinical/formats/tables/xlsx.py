@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import fastexcel
 import polars as pl
 
-from ...limits import check_sheet_size
+from ...records.limits import check_sheet_size
 from .header import HEAD_ROWS
 from .sheet import ZEROS, Merge, Sheet, SheetChoice, sheet_place, shown_sheet
 

@@ -9,7 +9,7 @@ import flair
 import torch
 from flair.data import Sentence
 
-from ...embeddings import Passage, TokenBatch
+from ...embeddings import TokenBatch, WordSequence
 from ...layers import LengthGroups
 from ...tokenization import DialogTokens, Mention
 
@@ -21,11 +21,11 @@ class Found(NamedTuple):
     labels: list[list[tuple[str, str]]]
 
 
-class Passages:
+class WordSequences:
     """Lists of words for the encoder, with each token's kind, and the number of the dialog or label that owns it."""
 
     def __init__(self, words: Sequence[Sequence[str]], kinds: torch.Tensor, sizes: Sequence[int]) -> None:
-        self.tokens = TokenBatch([Passage(own, partial(Sentence, list(own))) for own in words])
+        self.tokens = TokenBatch([WordSequence(own, partial(Sentence, list(own))) for own in words])
         self.groups = LengthGroups([len(own) for own in words], flair.device)
         self.kinds = kinds.to(flair.device)
         self.owners = torch.arange(len(sizes)).repeat_interleave(torch.tensor(sizes)).to(flair.device)
@@ -47,7 +47,7 @@ class DialogBatch:
         by_token = pieces.repeat_interleave(lengths, dim=0)
         is_mark = torch.zeros(len(by_token), dtype=torch.bool).index_fill(0, lengths.cumsum(0) - lengths, True)
         words = [dialog.words[window.start : window.stop] for dialog in dialogs for window in dialog.windows]
-        self.passages = Passages(words, by_token[:, 4] + 2 * is_mark, self.sizes)
+        self.passages = WordSequences(words, by_token[:, 4] + 2 * is_mark, self.sizes)
         self.turns, self.windows, self.is_doctor = by_token[:, 2:].to(flair.device).unbind(1)
         self.is_mark = is_mark.to(flair.device)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...errors import InputError
+from ...runtime.errors import InputError
 
 _CHOICES = {"head": ("mentions", "pointer", "windows"), "encoder": ("convolutions", "lstm", "linear")}
 

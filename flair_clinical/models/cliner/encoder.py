@@ -7,12 +7,12 @@ import torch
 from flair.embeddings import TokenEmbeddings
 from torch import Tensor, nn
 
-from ...conversations import STATES
-from ...devices import mixed_precision
 from ...embeddings import EmbeddingStack, with_word_dropout
 from ...layers import BiLSTM, DilatedConvolutions, IdenticalTokenMemory
+from ...records.conversation import STATES
+from ...runtime.devices import mixed_precision
 from ...tokenization import Tokenizer
-from .batch import DialogBatch, Passages
+from .batch import DialogBatch, WordSequences
 from .config import DialogConfig
 
 # Kinds 0 to 3 are the two sides' words and marks. A state has a kind of its own, because an embedding may not know
@@ -54,14 +54,14 @@ class WindowEncoder(nn.Module):
             name = [item[start:end] for start, end in self.text_tokenizer(item)]
             words.append([*name, state])
             kinds += [*[_ITEM_WORD] * len(name), _FIRST_STATE_WORD + STATES.index(state)]
-        passages = Passages(words, torch.tensor(kinds), list(map(len, words)))
+        passages = WordSequences(words, torch.tensor(kinds), list(map(len, words)))
         states = self._encode(passages)
         means = [
             (group.pad(states) * group.is_token[..., None]).sum(0) / group.lengths[:, None] for group in passages.groups
         ]
         return passages.groups.join_sequences(means)
 
-    def _encode(self, passages: Passages) -> Tensor:
+    def _encode(self, passages: WordSequences) -> Tensor:
         parts = with_word_dropout(self.embeddings.flat(passages.tokens), self.word_dropout * self.training)
         states = torch.cat([*parts, self.kinds(passages.kinds)], dim=-1)
         if self.lstm is not None:

@@ -1,6 +1,6 @@
 """From a head's attention weights to the records that the picture of the paper's Fig. 4 is drawn from."""
 
-from ...conversations import AttendedToken, Attention, RecordEntry
+from ...records.conversation import AttendedToken, Attention, RecordEntry
 from ...tokenization import DialogTokens, Mention
 from .batch import DialogBatch, Found
 from .encoder import WindowEncoder

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ...conversations import STATES
 from ...layers import FollowingWindowAttention, LabelAttention, SpanPointer, pointed_spans
+from ...records.conversation import STATES
 from ...tokenization import DialogTokens, Mention
 from .batch import DialogBatch, Found
 from .config import DialogConfig

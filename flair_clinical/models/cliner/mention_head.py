@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
-from ...conversations import STATES
 from ...layers import IMPOSSIBLE, CrfBank, LengthGroups, RelativeAttention
+from ...records.conversation import STATES
 from ...tokenization import Mention
 from .batch import DialogBatch, Found
 from .config import DialogConfig

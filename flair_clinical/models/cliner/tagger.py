@@ -11,16 +11,15 @@ from flair.embeddings import TokenEmbeddings
 from flair.training_utils import EmbeddingStorageMode
 from more_itertools import constrained_batches
 from torch import Tensor
-from tqdm.auto import tqdm
 
-from ...collector import collector_paused
-from ...conversations import Conversation, Explanation, Turn, WindowLabels
 from ...datasets.dialog import LABEL_TYPE, Dialog, as_conversation
 from ...embeddings import flattened
 from ...embeddings.storage import embedding_params
-from ...errors import InputError, Losses, log
 from ...evaluation import Counts, score_dialogs
 from ...records import Entity
+from ...records.conversation import Conversation, Explanation, Turn, WindowLabels
+from ...runtime.collector import collector_paused
+from ...runtime.errors import InputError, Losses, log
 from ...tokenization import DialogTokens, Mention, Tokenizer, dialog_tokens
 from ..base import ClinicalModel
 from .batch import DialogBatch, Found
@@ -39,6 +38,8 @@ DialogLike = Dialog | Conversation | Sequence[Turn | tuple[str, str]]
 class ClinerDialogTagger(ClinicalModel[Dialog]):
     """Finds the mentions of `items` in a dialog, each with a state that is settled over the whole dialog."""
 
+    data_point_type = Dialog
+    loss_batch_size = 4
     # At twice this, the attention of our head often never learns to read the answer to a question.
     usual_learning_rate = 1.5e-3
 
@@ -78,22 +79,17 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
             tagged += blanks
         return tagged
 
-    def predict(
-        self,
-        sentences: Dialog | list[Dialog],
-        mini_batch_size: int | None = None,
-        return_probabilities_for_all_classes: bool = False,
-        verbose: bool = False,
-        label_name: str | None = None,
-        return_loss: bool = False,
-        embedding_storage_mode: EmbeddingStorageMode = "none",
-    ) -> tuple[Tensor, int] | None:
-        """Give each dialog its mentions and its record, in place of any that it had under `label_name`."""
-        dialogs = self._data_points(sentences, Dialog, return_probabilities_for_all_classes)
-        loss = self._loss_in_parts(dialogs, 4) if return_loss else None
-        for dialog, conversation in zip(dialogs, self.tag(tqdm(dialogs, disable=not verbose)), strict=True):
-            dialog.annotate(label_name or self.label_type, conversation)
-        return loss
+    def _label(
+        self, points: Sequence[Dialog], label_name: str, batch_size: int | None, storage: EmbeddingStorageMode
+    ) -> None:
+        for dialog, conversation in zip(points, self.tag(points), strict=True):
+            dialog.annotate(label_name, conversation)
+
+    def divide_scores(self, temperature: float) -> None:
+        if not isinstance(self.head, MentionHead):
+            raise InputError("only a dialog tagger with the head 'mentions' has a temperature")
+        for weight in self.head.state[-1].parameters():
+            weight.data /= temperature
 
     def explain(self, dialog: DialogLike, item: str | None = None) -> Explanation:
         """Tag a dialog, and show what was attended to where each item of its record, or just `item`, first came up."""

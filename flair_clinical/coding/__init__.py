@@ -1,0 +1,1 @@
+"""A mention to a term and a code."""

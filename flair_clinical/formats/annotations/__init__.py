@@ -1,0 +1,1 @@
+"""Annotated texts: BRAT, CoNLL and JSON Lines."""

@@ -1,0 +1,178 @@
+"""Recognise annotations that no reader takes, so that their texts are refused and not read as having no entities."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...runtime.errors import InputError, Losses
+from ..files import suffix_of
+from ..json_values import errors_at, json_records
+from ..suffixes import DELIMITED
+from ..text_files import TextFile
+
+if TYPE_CHECKING:
+    from ..tables import Table
+
+_OUR_LINE = '{"text": "No HTA", "entities": [{"start": 3, "end": 6, "type": "Disease"}]}'
+_USUAL_KEYS = {"label", "labels", "annotation", "annotations", "spans", "ents", "entity", "ner", "mentions", "tags"}
+# Names of keys and columns, in lower case and without separators.
+_START = re.compile(r"(char|token|span)?(start|begin|inicio)(offset|char|pos|position|idx|index)?")
+_END = re.compile(r"(char|token|span)?(end|stop|fin)(offset|char|pos|position|idx|index)?")
+_OFFSETS = re.compile(r"offsets?|span|range")
+_TYPE = re.compile(r"(entity)?(type|label|tag|group|class|category)s?|entity|tipo|etiqueta")
+_TAG = re.compile(r"O|[BIESLUM]-[^\W\d]\S*")
+_LINES_SEEN = 2000
+_DEEPEST_NESTING = 6
+
+
+def check_unread_file(file: Path) -> None:
+    """Refuse a file that holds annotations under an extension that does not lead to a reader for them."""
+    records, lines = [], []
+    # Any other fault is for the file's reader to name, if it has one.
+    with suppress(InputError, OSError):
+        if suffix_of(file) == ".json":
+            records = json_records(file)
+        elif suffix_of(file) in (".txt", *DELIMITED):
+            lines = list(islice(TextFile(file).lines(), _LINES_SEEN))
+    check_not_conll(lines, file)
+    for number, record in enumerate(records, start=1):
+        with errors_at(f"{file}, record {number}"):
+            check_json_record(record)
+
+
+def check_json_record(record: Any) -> None:
+    """Refuse a JSON value that holds entities in another tool's way. The caller adds the place."""
+    if source := _source_of(record):
+        raise InputError(f"looks like {source}, which cannot be read; rewrite it as .jsonl lines such as {_OUR_LINE}")
+
+
+def check_not_conll(lines: Iterable[str], path: Path) -> None:
+    """Refuse tokens with tags under an extension that is not CoNLL's. A header and a few odd lines may occur."""
+    rows = {
+        number: _tags_on(line)
+        for number, line in enumerate(islice(lines, _LINES_SEEN), start=1)
+        if line.strip() and not line.startswith(("#", "-DOCSTART-"))
+    }
+    tagged = [number for number, tags in rows.items() if tags]
+    # Tags of one kind alone, such as a column of O, may be blood groups.
+    prefixes = {tag[0] for tags in rows.values() for tag in tags}
+    if len(tagged) >= max(2, 0.9 * (len(rows) - 1)) and len(prefixes) > 1:
+        raise InputError(
+            f"{path}, line {tagged[0]}: looks like CoNLL, a token and its tags on each line; "
+            "rename it to end in .conll, with tabs or spaces between its columns and no header"
+        )
+
+
+def check_not_entity_table(table: Table, text_column: int) -> None:
+    """Refuse a table with a row for each entity. In a table of texts, a `start` and an `end` are dates or the like."""
+    start, end, kind = (
+        next((index for index, name in enumerate(table.columns) if pattern.fullmatch(_plain(name))), None)
+        for pattern in (_START, _END, _TYPE)
+    )
+    if start is None or end is None or kind is None:
+        return
+    frame = next(table.batches({"text": text_column, "start": start, "end": end}, Losses()), None)
+    rows = [] if frame is None else frame.select("text", "start", "end").head(_LINES_SEEN).rows()
+    fits = [_are_offsets(text, first, last) for text, first, last in rows if first]
+    if not rows or sum(fits) > len(fits) / 2:
+        raise InputError(
+            f"{table.name}: its columns {table.columns[start]} and {table.columns[end]} make it "
+            "a table of entities, such as `tag` writes, which cannot be read as a corpus; "
+            "use .jsonl, as from `tag -o tagged.jsonl`"
+        )
+
+
+def _source_of(record: Any) -> str | None:
+    if isinstance(record, list) and len(record) == 2 and isinstance(record[0], str) and _holds_spans(record[1]):
+        return "spaCy's training data (a text paired with its entities)"
+    if not isinstance(record, dict):
+        return None
+    if isinstance(record.get("data"), dict) and record.keys() & {"annotations", "completions", "predictions"}:
+        return 'a Label Studio export (the text under "data")'
+    if entities := record.get("entities"):
+        # Beside entities of ours, any other key is metadata.
+        items = entities if isinstance(entities, list) else [entities]
+        is_ours = any(isinstance(item, dict) and item.keys() >= {"start", "type"} for item in items)
+        return _tool("entities", items[0]) if not is_ours and _holds_spans(entities) else None
+    text = record["text"] if isinstance(record.get("text"), str) else ""
+    for key, value in record.items():
+        is_usual = key.lower() in _USUAL_KEYS
+        if not (value and isinstance(value, list | dict)) or key == "tokens" or ("entities" in record and not is_usual):
+            continue
+        if _is_tag_list(key, value, record.get("tokens")):
+            return f'a Hugging Face data set (a tag for each token under "{key}")'
+        if _holds_spans(value, None if is_usual else len(text)) or (is_usual and _holds_mentions(value, text)):
+            return _tool(key, value[0] if isinstance(value, list) else value)
+    return None
+
+
+def _tool(key: str, first: Any) -> str:
+    keys = first.keys() if isinstance(first, dict) else set()
+    if "start_offset" in keys or (key in ("label", "labels") and isinstance(first, list)):
+        tool = "a doccano export"
+    elif keys & {"result", "labels"}:
+        tool = "a Label Studio export"
+    else:
+        usual = {"spans": "a Prodigy export", "ents": "spaCy's JSON", "entities": "spaCy's or another tool's JSON"}
+        tool = usual.get(key, "another tool's export")
+    return f'{tool} (entities in its own form under "{key}")'
+
+
+def _holds_spans(value: Any, text_length: int | None = None, depth: int = 0) -> bool:
+    """Given `text_length`, as under a key that may hold anything, a span must lie within it and have a type."""
+    if not isinstance(value, list | dict) or depth > _DEEPEST_NESTING:
+        return False
+    if isinstance(value, dict):
+        fields = {_plain(key): item for key, item in value.items()}
+        edges = [item for pattern in (_START, _END) for key, item in fields.items() if pattern.fullmatch(key)]
+        edges = edges or next((v for key, v in fields.items() if _OFFSETS.fullmatch(key) and type(v) is list), [])
+        has_type = any(map(_TYPE.fullmatch, fields))
+    else:
+        # The numbers of a list of classes, as in "labels": [0, 3], are no offsets.
+        edges, has_type = value if depth else [], any(isinstance(item, str) for item in value)
+    offsets = [edge for edge in edges if type(edge) in (int, float) and edge % 1 == 0]
+    if len(offsets) >= 2 and (text_length is None or (has_type and 0 <= offsets[0] < offsets[1] <= text_length)):
+        return True
+    inner = value.values() if isinstance(value, dict) else value
+    return any(_holds_spans(item, text_length, depth + 1) for item in inner)
+
+
+def _holds_mentions(value: Any, text: str) -> bool:
+    """Entities that are quoted without offsets, as in `{"text": "HTA", "label": "Disease"}`."""
+    return any(
+        any(_TYPE.fullmatch(_plain(key)) for key in item) and isinstance(item.get("text"), str) and item["text"] in text
+        for item in value
+        if isinstance(item, dict)
+    )
+
+
+def _is_tag_list(key: str, value: Any, tokens: Any) -> bool:
+    is_by_token = isinstance(tokens, list) and len(tokens) == len(value)
+    if all(type(item) is int for item in value):
+        return key == "ner_tags" or (is_by_token and key.lower() in _USUAL_KEYS)
+    if all(isinstance(item, str) and _TAG.fullmatch(item) for item in value) and set(value) != {"O"}:
+        return key == "ner_tags" or is_by_token or bool({item[0] for item in value} & {"O", "I"})
+    return key == "ner_tags"
+
+
+def _tags_on(line: str) -> list[str]:
+    """Between spaces only the last word counts, because a sentence in capitals may hold an O."""
+    line = line.strip()
+    if "\t" not in line and " " in line and _TAG.fullmatch(last := line.rpartition(" ")[2]):
+        return [last]
+    token, *cells = map(str.strip, re.split("\t" if "\t" in line else "[;,]", line))
+    return [] if " " in token else list(filter(_TAG.fullmatch, cells))
+
+
+def _are_offsets(text: str, start: str, end: str) -> bool:
+    """Whether the numbers measure the text, as an entity's own, or lie within it."""
+    if not all(re.fullmatch(r"\d{1,9}(\.0)?", cell.strip()) for cell in (start, end)):
+        return False
+    return float(end) - float(start) == len(text) or float(start) < float(end) <= len(text)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()

@@ -1,0 +1,1 @@
+"""Dialogs: JSON Lines, transcripts and the public corpora."""

@@ -1,0 +1,1 @@
+"""The taggers of nested entities."""

@@ -1,0 +1,53 @@
+"""The settings that shape a tagger of nested entities."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from ...records.scheme import Scheme
+from ...runtime.errors import InputError
+
+
+class TaggerMode(StrEnum):
+    SHARED = "shared"  # one encoder under a CRF for each type
+    INDEPENDENT = "independent"  # the paper's: embeddings, an encoder and a CRF for each type
+    LAYERED = "layered"  # `LayeredTagger`'s
+
+
+@dataclass(frozen=True)
+class TaggerConfig:
+    """`word_dropout` hides a token from one embedding at a time, and `recase` is the share of training sentences that
+    are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring. With a
+    `threshold`, the entities are those that score at least that, and without one, those of the best tag sequences.
+    `scheme` has the subtypes, attributes and relations to find. Prediction is in `bfloat16` if the hardware has it.
+    """
+
+    mode: str = "shared"
+    hidden_size: int = 192
+    layers: int = 2
+    bioes: bool = True
+    dropout: float = 0.3
+    word_dropout: float = 0.1
+    recase: float = 0.2
+    threshold: float = 0.0
+    label_type: str = "ner"
+    parent_types: Mapping[str, str] = field(default_factory=dict)
+    scheme: Scheme = field(default_factory=Scheme)
+    bfloat16: bool = True
+
+    def __post_init__(self) -> None:
+        if self.mode not in list(TaggerMode):
+            raise InputError(f"mode must be 'shared', 'independent' or 'layered', got {self.mode!r}")
+        for name in ("hidden_size", "layers"):
+            if getattr(self, name) < 1:
+                raise InputError(f"{name} must be at least 1, got {getattr(self, name)}")
+        for name in ("dropout", "word_dropout", "recase", "threshold"):
+            if not 0 <= getattr(self, name) < 1:
+                raise InputError(f"{name} must be at least 0 and below 1, got {getattr(self, name)}")
+
+    @classmethod
+    def paper(cls, **changes: Any) -> TaggerConfig:
+        """Table 1 of Báez et al."""
+        paper = cls("independent", hidden_size=128, layers=3, bioes=False, dropout=0.3, word_dropout=0.0, recase=0.0)
+        return replace(paper, **changes)

@@ -1,0 +1,67 @@
+"""Several taggers of nested entities that vote with their probabilities."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from ...records import Document
+from ...runtime.errors import InputError
+from ...tokenization import TokenSpan, outer_first, without_rivals
+from .config import TaggerConfig
+from .documents import Texts, tagged_documents
+from .inference import TokenizedText
+from .tagger import NestedTagger
+
+# A member's smaller probabilities count as none, so a mean is short by this at most.
+_LEAST_VOTE = 0.02
+
+
+class Ensemble:
+    """An entity's score is the mean over the members that have its type, and it is kept if that reaches `threshold`.
+
+    The members may differ in mode, embeddings and types. The first one cuts the text and gives the details.
+    """
+
+    def __init__(self, members: Sequence[NestedTagger], threshold: float = 0.45) -> None:
+        if not members or not all(isinstance(member, NestedTagger) for member in members):
+            raise InputError("an ensemble needs a list of taggers of nested entities, and at least one")
+        if not _LEAST_VOTE <= threshold < 1:
+            raise InputError(f"threshold must be at least {_LEAST_VOTE} and below 1, got {threshold}")
+        self.members, self.threshold = list(members), threshold
+        self.model_card = None
+        self._voters = Counter(name for member in members for name in member.entity_types)
+
+    @property
+    def config(self) -> TaggerConfig:
+        return self.members[0].config
+
+    @property
+    def entity_types(self) -> list[str]:
+        return list(self._voters)
+
+    def tag(self, texts: Texts) -> list[Document]:
+        """As a tagger's `tag`."""
+        return tagged_documents(texts, self.members[0].text_tokenizer, self._find_spans)
+
+    def describe(self, documents: Iterable[Document]) -> list[Document]:
+        return self.members[0].describe(documents)
+
+    def guesses(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
+        """Every entity that a member finds possible, rival readings included, with its mean probability."""
+        sums: list[dict[tuple[int, int, str], float]] = [defaultdict(float) for _ in texts]
+        for member in self.members:
+            for own, spans in zip(sums, member.guesses(texts, _LEAST_VOTE), strict=True):
+                for span in spans:
+                    own[span[:3]] += span.score / self._voters[span.type]
+        return [[TokenSpan(*place, round(score, 4)) for place, score in own.items()] for own in sums]
+
+    def _find_spans(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
+        first, given, others = self.members[0], [], []
+        described = set(first.entity_types)
+        for text, spans in zip(texts, self.guesses(texts), strict=True):
+            kept = without_rivals([span for span in spans if span.score >= self.threshold])
+            given.append(text._replace(given=[span for span in kept if span.type in described]))
+            others.append([span for span in kept if span.type not in described])
+        return [sorted(own + rest, key=outer_first) for own, rest in zip(first.find_spans(given), others, strict=True)]
+
+
+Tagger = NestedTagger | Ensemble

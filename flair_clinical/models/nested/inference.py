@@ -1,0 +1,129 @@
+"""The one path from tokens to entities and their details: windows, batches, the network, spans."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from flair.data import Sentence
+from flair.training_utils import EmbeddingStorageMode, store_embeddings
+from torch import Tensor
+
+from ...datasets import make_sentence
+from ...embeddings import EmbeddingStack, TokenBatch, Vocabulary, WordSequence
+from ...layers import batches_by_length
+from ...records import Offsets
+from ...records.scheme import Rule
+from ...runtime.devices import mixed_precision
+from ...tokenization import ATTRIBUTE, Detail, TokenSpan, outer_first, spans_by_window
+from .branch import Branch
+from .config import TaggerConfig
+
+
+class TokenizedText(NamedTuple):
+    """A text to read, its Flair sentence if it has one, and its entities if only their details are wanted."""
+
+    text: str
+    tokens: list[Offsets]
+    sentence: Sentence | None = None
+    given: list[TokenSpan] | None = None
+
+
+class Window(NamedTuple):
+    """The words that the network reads at once: those of text number `text_index`, from its token `first` on."""
+
+    sequence: WordSequence
+    text_index: int
+    first: int
+    given: list[TokenSpan]
+
+
+@dataclass(frozen=True)
+class Network:
+    frozen_embeddings: EmbeddingStack
+    branches: Sequence[Branch]
+    config: TaggerConfig
+    storage: EmbeddingStorageMode
+
+    def encode(self, batch: TokenBatch) -> list[tuple[Branch, Tensor]]:
+        """Each branch with its states (tokens, batch, size)."""
+        with mixed_precision(self.config.bfloat16):
+            frozen = self.frozen_embeddings(batch)
+            encoded = [(branch, branch(batch, frozen).float()) for branch in self.branches]
+        if self.frozen_embeddings.contextual_parts:
+            store_embeddings(batch.sentences, self.storage, dynamic_embeddings=[])
+        return encoded
+
+
+def find_spans(network: Network, texts: Sequence[TokenizedText], batch_size: int | None) -> list[list[TokenSpan]]:
+    """Each text's entities with their details. Either all texts have their entities given, or none."""
+    found: list[list[TokenSpan]] = [[] for _ in texts]
+    for windows, batch in _batches(list(_windows(texts)), batch_size):
+        encoded = network.encode(batch)
+        if texts[0].given is None:
+            entities = _decoded(encoded, batch.lengths, network.config.threshold)
+        else:
+            entities = [(row, span) for row, window in enumerate(windows) for span in window.given]
+        _add_details(encoded, entities)
+        for row, span in entities:
+            found[windows[row].text_index].append(span.shifted(windows[row].first))
+    for text, spans in zip(texts, found, strict=True):
+        spans.sort(key=outer_first)
+        _apply_rules(network.config.scheme.rules, text, spans)
+    return found
+
+
+def guess_spans(network: Network, texts: Sequence[TokenizedText], threshold: float) -> list[list[TokenSpan]]:
+    """Every entity that is at least this likely, rival readings included, and without details."""
+    found: list[list[TokenSpan]] = [[] for _ in texts]
+    for windows, batch in _batches(list(_windows(texts))):
+        for branch, states in network.encode(batch):
+            for window, spans in zip(windows, branch.guesses(states, batch.lengths, threshold), strict=True):
+                found[window.text_index] += (span.shifted(window.first) for span in spans)
+    return found
+
+
+def _windows(texts: Sequence[TokenizedText]) -> Iterator[Window]:
+    for index, (text, tokens, sentence, given) in enumerate(texts):
+        for indices, given_within in spans_by_window(text, tokens, given or ()):
+            window_tokens = tokens[indices.start : indices.stop]
+            words = [text[start:end] for start, end in window_tokens]
+            if sentence is not None and len(window_tokens) == len(tokens):
+                sequence = WordSequence.of(sentence, words)
+            else:
+                sequence = WordSequence(words, partial(make_sentence, text, window_tokens))
+            yield Window(sequence, index, indices.start, given_within)
+
+
+def _batches(windows: Sequence[Window], batch_size: int | None = None) -> Iterator[tuple[list[Window], TokenBatch]]:
+    """Windows of like length. The batches share a vocabulary, so that each distinct word is embedded once."""
+    vocabulary = Vocabulary(window.sequence for window in windows)
+    for indices in batches_by_length([len(window.sequence.words) for window in windows], batch_size):
+        chosen = [windows[index] for index in indices]
+        yield chosen, TokenBatch([window.sequence for window in chosen], vocabulary)
+
+
+def _decoded(encoded: list[tuple[Branch, Tensor]], lengths: Tensor, threshold: float) -> list[tuple[int, TokenSpan]]:
+    """The batch's entities, each with its row."""
+    return [
+        (row, span)
+        for branch, states in encoded
+        for row, spans in enumerate(branch.entities(states, lengths, threshold))
+        for span in branch.compatible(spans)
+    ]
+
+
+def _add_details(encoded: list[tuple[Branch, Tensor]], entities: list[tuple[int, TokenSpan]]) -> None:
+    for branch, states in encoded:
+        for index, detail in branch.details(states, entities) if branch.details else ():
+            row, span = entities[index]
+            entities[index] = row, span.with_details(detail)
+
+
+def _apply_rules(rules: Sequence[Rule], text: TokenizedText, spans: list[TokenSpan]) -> None:
+    types = {span.type for span in spans}
+    for rule in rules:
+        if not types.isdisjoint(rule.types):
+            places = ((text.tokens[span.first][0], text.tokens[span.stop - 1][1], span.type) for span in spans)
+            for index in set(rule.targets(text.text, places)):
+                spans[index] = spans[index].with_details(Detail(ATTRIBUTE, rule.attribute))

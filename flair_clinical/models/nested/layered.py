@@ -1,0 +1,95 @@
+"""Nested entities from the inside out (Ju, Miwa and Ananiadou, NAACL 2018), the baseline of Báez et al."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, pairwise
+
+import torch
+from torch import Tensor, nn
+
+from ...embeddings import EmbeddingStack
+from ...layers import CrfBank, merged_states
+from ...runtime.errors import Losses
+from ...tokenization import TokenSpan, inside_out_levels, one_layer_per_type
+from .branch import Branch, Targets
+from .config import TaggerConfig, TaggerMode
+from .tagger import NestedTagger
+
+_MOST_LEVELS = 12
+
+
+class LayeredTagger(NestedTagger):
+    """Finds entities that may nest in any type, their own included, but that never cross."""
+
+    def _new_branches(self, types: list[str], trainable: EmbeddingStack, frozen_size: int) -> list[Branch]:
+        self.config = replace(self.config, mode=TaggerMode.LAYERED.value)
+        return [LayeredBranch(types, types, trainable, frozen_size, self.config)]
+
+
+class LayeredBranch(Branch):
+    """One flat BiLSTM-CRF over all types, run again with each entity merged into one step until it finds none."""
+
+    def _own_layers(self, input_size: int, config: TaggerConfig) -> tuple[nn.Module, int, CrfBank]:
+        # The levels share their weights, so the first must be given vectors as wide as the states.
+        size = 2 * config.hidden_size
+        return nn.Linear(input_size, size), size, CrfBank(1, config.bioes, types_per_chain=len(self.types))
+
+    def entity_loss(self, states: Tensor, lengths: Tensor, targets: Targets) -> Tensor:
+        """Merges follow the gold entities, and every sentence ends with a level that has none."""
+        gold, coverages, unlearned = targets
+        levels = [[*inside_out_levels(spans, unlearned), []] for spans in gold]
+        weights = torch.tensor(
+            [all(map(coverage.has_type, self.types)) for coverage in coverages], device=states.device
+        )
+        unlearned["sentences left out because only some types were annotated"] += len(weights) - int(weights.sum())
+        level, losses = _Level(states, lengths), []
+        for depth in count():
+            spans = {row: levels[row][depth] for row in level.edges}
+            own = [level.in_steps(row, spans[row]) for row in spans]
+            losses.append((self._losses(level.states, level.lengths, own)[0] * weights[list(spans)]).sum())
+            if not level.rise(spans, self.encoder):
+                break
+        return torch.stack(losses).sum()
+
+    def entities(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
+        """An entity's score is its probability at its level, given the levels below."""
+        level = _Level(states, lengths)
+        found: list[dict[object, TokenSpan]] = [{} for _ in level.edges]
+        for _ in range(_MOST_LEVELS):
+            new = {}
+            for (row, edges), spans in zip(level.edges.items(), self._decode(level.states, level.lengths), strict=True):
+                in_tokens = (span._replace(first=edges[span.first], stop=edges[span.stop]) for span in spans)
+                new[row] = [span for span in in_tokens if span[:3] not in found[row]]
+                found[row] |= {span[:3]: span for span in new[row]}
+            if not level.rise(new, self.encoder):
+                break
+        return [[span for span in own.values() if span.score >= threshold] for own in found]
+
+    def guesses(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
+        return [one_layer_per_type(spans, Losses()) for spans in self.entities(states, lengths, threshold)]
+
+
+class _Level:
+    """The rows of a batch that are still being read: their states, and the token `edges` of their steps."""
+
+    def __init__(self, states: Tensor, lengths: Tensor) -> None:
+        self.states, self.lengths = states, lengths
+        self.edges = {row: list(range(length + 1)) for row, length in enumerate(lengths.tolist())}
+
+    def in_steps(self, row: int, spans: Iterable[TokenSpan]) -> list[TokenSpan]:
+        step = self.edges[row].index
+        return [span._replace(first=step(span.first), stop=step(span.stop)) for span in spans]
+
+    def rise(self, spans: Mapping[int, Sequence[TokenSpan]], encoder: nn.Module) -> bool:
+        """Merge each entity's steps into their mean, drop the rows without one, and tell whether any is left."""
+        edges, stretches = {}, {}
+        for index, (row, own) in enumerate(self.edges.items()):
+            if spans[row]:
+                inside = {token for span in spans[row] for token in range(span.first + 1, span.stop)}
+                kept = [step for step, edge in enumerate(own) if edge not in inside]
+                edges[row], stretches[index] = [own[step] for step in kept], list(pairwise(kept))
+        self.edges = edges
+        if edges:
+            merged, self.lengths = merged_states(self.states, stretches)
+            self.states = encoder(merged, self.lengths)
+        return bool(edges)

@@ -1,0 +1,257 @@
+"""What the taggers of nested entities have in common: all but the kind of their branches."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import batched
+from typing import Any
+
+import flair
+import torch
+from flair.data import Dictionary, Sentence
+from flair.embeddings import TokenEmbeddings
+from flair.training_utils import EmbeddingStorageMode, store_embeddings
+from torch import Tensor, nn
+
+from ...datasets import (
+    Coverage,
+    add_spans,
+    coverage_of,
+    fit_to_sentence,
+    fix_tokens,
+    has_fixed_tokens,
+    labelled_spans,
+    make_sentence,
+    remove_spans,
+    text_and_tokens,
+)
+from ...embeddings import EmbeddingStack, TokenBatch, WordSequence, flattened
+from ...embeddings.storage import embedding_params
+from ...evaluation import Counts
+from ...layers import batches_by_length
+from ...records import Document
+from ...records.scheme import Scheme
+from ...runtime.devices import one_thread
+from ...runtime.errors import InputError
+from ...tokenization import (
+    LAYERS,
+    SUBTYPE,
+    Tokenizer,
+    TokenSpan,
+    covering_span,
+    relations_among,
+)
+from ..base import POINTS_AT_ONCE, ClinicalModel
+from .branch import Branch, Targets
+from .config import TaggerConfig, TaggerMode
+from .documents import Texts, tagged_documents
+from .inference import Network, TokenizedText, find_spans, guess_spans
+
+_TOKENS_WORTH_THREADS = 500
+
+
+class NestedTagger(ClinicalModel[Sentence]):
+    """Frozen embeddings under one or more branches. `NestedTagger.load` opens a file of either kind.
+
+    `entity_types` is a list or Flair's label dictionary. `tokenizer` cuts raw text, and is saved with the model.
+    """
+
+    data_point_type = Sentence
+    loss_batch_size = 32
+
+    def __init__(
+        self,
+        embeddings: TokenEmbeddings | Sequence[TokenEmbeddings],
+        entity_types: Sequence[str] | Dictionary,
+        config: TaggerConfig | None = None,
+        tokenizer: Tokenizer | None = None,
+    ) -> None:
+        super().__init__(tokenizer)
+        self.config = config or TaggerConfig()
+        types, parts = _type_names(entity_types, self.config), flattened(embeddings)
+        frozen = [part for part in parts if part.static_embeddings]
+        trainable = EmbeddingStack([part for part in parts if not part.static_embeddings])
+        frozen_size = sum(part.embedding_length for part in frozen)
+        self.frozen_embeddings = EmbeddingStack(frozen)
+        self.branches: Any = nn.ModuleList(self._new_branches(types, trainable, frozen_size))
+        self._known_types = set(types)
+        self.to(flair.device).eval()
+
+    @abstractmethod
+    def _new_branches(self, types: list[str], trainable: EmbeddingStack, frozen_size: int) -> list[Branch]: ...
+
+    @property
+    def label_type(self) -> str:
+        return self.config.label_type
+
+    @property
+    def entity_types(self) -> list[str]:
+        return [name for branch in self.branches for name in branch.types]
+
+    def tag(self, texts: Texts) -> list[Document]:
+        """Return a new document for each text, in order. A given document keeps its id and its tokens."""
+        return tagged_documents(texts, self.text_tokenizer, self.find_spans)
+
+    def describe(self, documents: Iterable[Document]) -> list[Document]:
+        """Return the documents with their own entities, and with the model's subtypes, attributes and relations."""
+        described = []
+        for chunk in batched((item.fold_types(self.config.parent_types) for item in documents), POINTS_AT_ONCE):
+            texts, places = [], []
+            for document in chunk:
+                tokens = self.text_tokenizer.tokens_of(document)
+                places.append([covering_span(entity, tokens) for entity in document.entities])
+                given = [span for span in dict.fromkeys(places[-1]) if span and span.type in self._known_types]
+                texts.append(TokenizedText(document.text, tokens, given=given))
+            for document, own, spans in zip(chunk, places, self.find_spans(texts), strict=True):
+                by_place = {span[:3]: span for span in spans}
+                found = [by_place.get(span[:3], span) if span else None for span in own]
+                entities = [
+                    replace(entity, **span.entity_fields()) if span else replace(entity, subtype=None, attributes=())
+                    for entity, span in zip(document.entities, found, strict=True)
+                ]
+                relations = relations_among(found)
+                described.append(replace(document, entities=entities, relations=relations, entities_only=False))
+        return described
+
+    def make_sentence(self, text: str) -> Sentence:
+        """A sentence with this model's tokens at their exact offsets, on which `predict` finds what `tag` does."""
+        return make_sentence(text, self.text_tokenizer(text))
+
+    def divide_scores(self, temperature: float) -> None:
+        for branch in self.branches:
+            for weight in (*branch.output.parameters(), branch.crf.transitions):
+                weight.data /= temperature
+
+    def _label(
+        self, points: Sequence[Sentence], label_name: str, batch_size: int | None, storage: EmbeddingStorageMode
+    ) -> None:
+        """Details go under "subtype", "attribute" and "relation"; for a name other than "ner", under `NAME-subtype`."""
+        for sentence in points:
+            remove_spans(sentence, label_name, LAYERS if self.config.scheme else ())
+        texts = list(map(self._tokenized, points))
+        for sentence, text, spans in zip(points, texts, self.find_spans(texts, batch_size, storage), strict=True):
+            fitted = spans if text.sentence is sentence else fit_to_sentence(sentence, spans, text.tokens)
+            add_spans(sentence, fitted, label_name)
+
+    def _tokenized(self, sentence: Sentence) -> TokenizedText:
+        """Flair's tokenizer leaves glued words whole, which the model did not learn on."""
+        text, own = text_and_tokens(sentence)
+        tokens = own if has_fixed_tokens(sentence) else self.text_tokenizer(text)
+        return TokenizedText(text, tokens, sentence if tokens == own else None)
+
+    def guesses(self, texts: Sequence[TokenizedText], threshold: float) -> list[list[TokenSpan]]:
+        """Every entity that is at least this likely, rival readings included: what an ensemble or a student needs."""
+        with self._predicting():
+            return guess_spans(self._network(), texts, threshold)
+
+    def gold_spans(self, sentence: Sentence, label_type: str | None = None) -> list[TokenSpan]:
+        return [
+            span.folded(self.config.parent_types) for span in labelled_spans(sentence, label_type or self.label_type)
+        ]
+
+    def forward_loss(self, data_points: list[Sentence]) -> tuple[Tensor, int]:
+        """The negative log-likelihood of the gold entities and their details, summed, and the token count."""
+        sentences = [sentence for sentence in data_points if len(sentence)]
+        if not sentences:
+            return self._no_loss()
+        gold = list(map(self._known_spans, sentences))
+        batch = TokenBatch([WordSequence.of(sentence, self._training_words(sentence)) for sentence in sentences])
+        frozen = self.frozen_embeddings(batch)
+        coverages, losses = list(map(coverage_of, sentences)), []
+        for branch in self.branches:
+            states = branch(batch, frozen)
+            losses.append(branch.entity_loss(states, batch.lengths, Targets(gold, coverages, self._losses_now())))
+            if branch.details:
+                losses.append(branch.details.loss(states, gold, [coverage.questions for coverage in coverages]))
+        return torch.stack(losses).sum(), sum(map(len, sentences))
+
+    def training_view(self, point: Sentence) -> tuple[object, list[Any]]:
+        types = self.entity_types
+        spans = [*self.gold_spans(point), *(coverage_of(point).guesses or ())]
+        return [token.text for token in point], [span for span in spans if span.type in types]
+
+    def keep_frozen_vectors(self, points: Sequence[Sentence]) -> None:
+        # In full batches this is faster than during the first epoch, and workers need not each do it.
+        for indices in batches_by_length(list(map(len, points))) if self.frozen_embeddings.contextual_parts else ():
+            sentences = [points[index] for index in indices]
+            self.frozen_embeddings.flat(TokenBatch([WordSequence.of(own, [t.text for t in own]) for own in sentences]))
+            store_embeddings(sentences, "cpu", dynamic_embeddings=[])
+
+    def selection_counts(self, points: Sequence[Sentence]) -> Counts:
+        """Entities, and with them the attributes and relations of sentences that were annotated for those."""
+        counts = Counts()
+        texts = [TokenizedText(*text_and_tokens(sentence), sentence) for sentence in points]
+        for sentence, spans in zip(points, self.find_spans(texts, storage="cpu"), strict=True):
+            coverage = coverage_of(sentence)
+            counts += Counts.of(_claims(self.training_view(sentence)[1], coverage), _claims(spans, coverage))
+        return counts
+
+    def find_spans(
+        self, texts: Sequence[TokenizedText], batch_size: int | None = None, storage: EmbeddingStorageMode = "none"
+    ) -> list[list[TokenSpan]]:
+        """The one path behind `tag`, `describe` and `predict`."""
+        is_small = sum(len(reading.tokens) for reading in texts) < _TOKENS_WORTH_THREADS
+        is_light = not (self.frozen_embeddings.contextual_parts or self.branches[0].embeddings.contextual_parts)
+        with self._predicting(), one_thread() if is_small and is_light else nullcontext():
+            return find_spans(self._network(storage), texts, batch_size)
+
+    def _network(self, storage: EmbeddingStorageMode = "none") -> Network:
+        return Network(self.frozen_embeddings, self.branches, self.config, storage)
+
+    def _label_as_learned(self, point: Sentence, gold_label_type: str, name: str) -> None:
+        fix_tokens(point)
+        for span in self.gold_spans(point, gold_label_type):
+            point[span.first : span.stop].add_label(name, span.type)
+
+    def _known_spans(self, sentence: Sentence) -> list[TokenSpan]:
+        losses, spans = self._losses_now(), self.gold_spans(sentence)
+        known = [span for span in spans if span.type in self._known_types]
+        losses["entities left out because the model lacks their type"] += len(spans) - len(known)
+        if not spans and sentence.get_spans():
+            losses[f"sentences whose spans are not labelled {self.label_type!r}, the model's label_type"] += 1
+        return known
+
+    def _training_words(self, sentence: Sentence) -> list[str]:
+        words = [token.text for token in sentence]
+        draw = torch.rand(()).item() if self.training else 1.0
+        if draw >= self.config.recase:
+            return words
+        return list(map(str.upper if draw < self.config.recase / 2 else str.lower, words))
+
+    def _get_state_dict(self) -> dict[str, Any]:
+        parts = [*self.frozen_embeddings.parts, *self.branches[0].embeddings.parts]
+        config = replace(
+            self.config, mode=TaggerMode(self.config.mode).value, parent_types={**self.config.parent_types}
+        )
+        return {
+            "config": {**vars(config), "scheme": config.scheme.to_params()},
+            "entity_types": self.entity_types,
+            "tokenizer": self.text_tokenizer.to_params(),
+            "embeddings": [embedding_params(part) for part in parts],
+            "state_dict": self.state_dict(),
+        }
+
+    @classmethod
+    def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> Any:
+        config = TaggerConfig(**{**cls._stored_config(state), "scheme": Scheme.from_params(state["config"]["scheme"])})
+        return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
+
+
+def _type_names(entity_types: Sequence[str] | Dictionary, config: TaggerConfig) -> list[str]:
+    names = entity_types.get_items() if isinstance(entity_types, Dictionary) else entity_types
+    if isinstance(names, str):
+        raise TypeError(f"expected a list of entity types, got the string {names!r}")
+    types = list(dict.fromkeys(config.parent_types.get(name, name) for name in names if name not in ("<unk>", "O")))
+    if not types:
+        raise InputError("a tagger needs at least one entity type")
+    return types
+
+
+def _claims(spans: Iterable[TokenSpan], coverage: Coverage) -> set[object]:
+    claims: set[object] = set()
+    for span in spans:
+        if coverage.has_type(span.type):
+            asked = (d for d in span.details if d.layer != SUBTYPE and d.question in coverage.questions)
+            claims |= {span[:3], *((span[:3], detail.value, detail.tail) for detail in asked)}
+    return claims
