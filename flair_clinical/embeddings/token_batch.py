@@ -1,9 +1,10 @@
 """Sequences of words as numbers, for embeddings to read."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain, count
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import flair
 import numpy as np
@@ -55,6 +56,13 @@ class TokenBatch:
         longest = max(len(sequence.words) for sequence in self.sequences)
         is_token = torch.arange(longest, device=self.lengths.device) < self.lengths[:, None]
         return self.flat_places.new_zeros(is_token.shape).masked_scatter_(is_token, self.flat_places).T.contiguous()
+
+    def distinct_words(self) -> tuple[Self, Tensor]:
+        """A batch for word-form embeddings that has each word once, and each token's row in it, (tokens, batch)."""
+        words = copy(self)
+        distinct, rows = self.places.unique(return_inverse=True)
+        words.places = distinct[:, None]
+        return words, rows
 
     @cached_property
     def sentences(self) -> list[Sentence]:

@@ -3,6 +3,7 @@
 from .bilstm import BiLSTM
 from .convolutions import DilatedConvolutions
 from .crf import CrfBank
+from .integer_bilstm import integer_states
 from .label_attention import LabelAttention
 from .length_groups import LengthGroups, batches_by_length
 from .memory import IdenticalTokenMemory
@@ -27,6 +28,7 @@ __all__ = [
     "SpanVectors",
     "batches_by_length",
     "candidate_pairs",
+    "integer_states",
     "merged_states",
     "pointed_spans",
 ]

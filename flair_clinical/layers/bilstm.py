@@ -1,6 +1,7 @@
 """A bidirectional LSTM that padding cannot reach."""
 
 import os
+from collections.abc import Callable
 
 import torch
 from flair.nn import LockedDropout
@@ -31,15 +32,17 @@ class BiLSTM(nn.Module):
         # To compile a kernel for a new length takes as long as to read a few sequences.
         if len(lengths) <= _FEW_SEQUENCES and not self.training:
             inputs = nn.functional.pad(inputs, (0, 0, 0, 0, 0, -tokens % 8))
-        steps = torch.arange(len(inputs), device=inputs.device)[:, None]
-        mirrored_steps = torch.where(steps < lengths, lengths - 1 - steps, steps)
-        mirrored_rows = (mirrored_steps * len(lengths) + torch.arange(len(lengths), device=inputs.device)).flatten()
-
-        def mirror(states: Tensor) -> Tensor:
-            return states.flatten(0, 1).index_select(0, mirrored_rows).view(states.shape)
-
+        mirror = mirror_of(len(inputs), lengths)
         states = inputs
         for forward, backward in zip(self.forwards, self.backwards, strict=True):
             states = self.dropout(states)
             states = torch.cat([forward(states)[0], mirror(backward(mirror(states))[0])], dim=-1)
         return self.dropout(states[:tokens])
+
+
+def mirror_of(tokens: int, lengths: Tensor) -> Callable[[Tensor], Tensor]:
+    """A function that reverses each sequence of (tokens, batch, ...) within its length."""
+    steps = torch.arange(tokens, device=lengths.device)[:, None]
+    mirrored_steps = torch.where(steps < lengths, lengths - 1 - steps, steps)
+    rows = (mirrored_steps * len(lengths) + torch.arange(len(lengths), device=lengths.device)).flatten()
+    return lambda padded: padded.flatten(0, 1).index_select(0, rows).view(padded.shape)

@@ -14,7 +14,7 @@ from torch import Tensor
 from ..formats.output import replacing
 from ..runtime.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _HEADER_KEY = "flair_clinical"
 
 

@@ -19,6 +19,12 @@ def has_bfloat16() -> bool:
     return _kind() == "cpu" and torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
+def has_int8() -> bool:
+    """Whether `flair.device` is a processor for which PyTorch has fast 8-bit matrix products."""
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return _kind() == "cpu" and is_x86 and hasattr(torch.ops.onednn, "qlinear_prepack")
+
+
 def mixed_precision(bfloat16: bool) -> torch.autocast:
     """A context in which matrix products are in bfloat16, if that is wanted and the hardware has it."""
     return torch.autocast(_kind(), torch.bfloat16, enabled=bfloat16 and has_bfloat16())

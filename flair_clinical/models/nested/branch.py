@@ -81,8 +81,12 @@ class Branch(nn.Module, ABC):
 
     def forward(self, batch: TokenBatch, frozen: list[Tensor]) -> Tensor:
         """Map a batch and its frozen vectors, each (tokens, batch, size), to states (tokens, batch, 2 * hidden)."""
+        return self.encoder(self.inputs(batch, frozen), batch.lengths)
+
+    def inputs(self, batch: TokenBatch, frozen: list[Tensor]) -> Tensor:
+        """What the BiLSTM reads, (tokens, batch, size)."""
         parts = with_word_dropout([*frozen, *self.embeddings(batch)], self.word_dropout * self.training)
-        return self.encoder(self.entry(torch.cat(parts, dim=-1)), batch.lengths)
+        return self.entry(torch.cat(parts, dim=-1))
 
     def _losses(self, states: Tensor, lengths: Tensor, gold: Sequence[Sequence[TokenSpan]]) -> Tensor:
         """Return (CRFs, batch)."""

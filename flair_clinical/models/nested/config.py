@@ -20,7 +20,8 @@ class TaggerConfig:
     """`word_dropout` hides a token from one embedding at a time, and `recase` is the share of training sentences that
     are read in capitals or in small letters. `parent_types` folds gold types, in training and in scoring. With a
     `threshold`, the entities are those that score at least that, and without one, those of the best tag sequences.
-    `scheme` has the subtypes, attributes and relations to find. Prediction is in `bfloat16` if the hardware has it.
+    `scheme` has the subtypes, attributes and relations to find. Prediction is in `bfloat16` if the hardware has it,
+    and on an x86 processor the BiLSTM runs in `int8`. Without `bfloat16`, everything is in float32.
     """
 
     mode: str = "shared"
@@ -35,6 +36,7 @@ class TaggerConfig:
     parent_types: Mapping[str, str] = field(default_factory=dict)
     scheme: Scheme = field(default_factory=Scheme)
     bfloat16: bool = True
+    int8: bool = True
 
     def __post_init__(self) -> None:
         if self.mode not in list(TaggerMode):

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import torch
 from flair.data import Sentence
 from flair.training_utils import EmbeddingStorageMode, store_embeddings
 from torch import Tensor
 
 from ...datasets import make_sentence
 from ...embeddings import EmbeddingStack, TokenBatch, Vocabulary, WordSequence
-from ...layers import batches_by_length
+from ...layers import batches_by_length, integer_states
 from ...records import Offsets
 from ...records.scheme import Rule
-from ...runtime.devices import mixed_precision
+from ...runtime.devices import has_int8, mixed_precision
 from ...tokenization import ATTRIBUTE, Detail, TokenSpan, outer_first, spans_by_window
 from .branch import Branch
 from .config import TaggerConfig
@@ -47,12 +48,32 @@ class Network:
 
     def encode(self, batch: TokenBatch) -> list[tuple[Branch, Tensor]]:
         """Each branch with its states (tokens, batch, size)."""
+        in_integers = self.config.int8 and self.config.bfloat16 and has_int8()
         with mixed_precision(self.config.bfloat16):
-            frozen = self.frozen_embeddings(batch)
-            encoded = [(branch, branch(batch, frozen).float()) for branch in self.branches]
+            states = self._integer_states(batch) if in_integers else self._float_states(batch)
         if self.frozen_embeddings.contextual_parts:
             store_embeddings(batch.sentences, self.storage, dynamic_embeddings=[])
-        return encoded
+        return list(zip(self.branches, states, strict=True))
+
+    @property
+    def reads_words_alone(self) -> bool:
+        """Whether a word's vector is the same in any context."""
+        return not (self.frozen_embeddings.contextual_parts or self.branches[0].embeddings.contextual_parts)
+
+    def _float_states(self, batch: TokenBatch) -> list[Tensor]:
+        frozen = self.frozen_embeddings(batch)
+        return [branch(batch, frozen).float() for branch in self.branches]
+
+    def _integer_states(self, batch: TokenBatch) -> list[Tensor]:
+        if self.reads_words_alone:
+            inputs, rows = batch.distinct_words()
+        else:
+            inputs, rows = batch, torch.arange(batch.places.numel()).view_as(batch.places)
+        frozen = self.frozen_embeddings(inputs)
+        return [
+            integer_states(branch.encoder, branch.inputs(inputs, frozen).flatten(0, 1), rows, batch.lengths)
+            for branch in self.branches
+        ]
 
 
 def find_spans(network: Network, texts: Sequence[TokenizedText], batch_size: int | None) -> list[list[TokenSpan]]:

@@ -192,9 +192,9 @@ class NestedTagger(ClinicalModel[Sentence]):
     ) -> list[list[TokenSpan]]:
         """The one path behind `tag`, `describe` and `predict`."""
         is_small = sum(len(reading.tokens) for reading in texts) < _TOKENS_WORTH_THREADS
-        is_light = not (self.frozen_embeddings.contextual_parts or self.branches[0].embeddings.contextual_parts)
-        with self._predicting(), one_thread() if is_small and is_light else nullcontext():
-            return find_spans(self._network(storage), texts, batch_size)
+        network = self._network(storage)
+        with self._predicting(), one_thread() if is_small and network.reads_words_alone else nullcontext():
+            return find_spans(network, texts, batch_size)
 
     def _network(self, storage: EmbeddingStorageMode = "none") -> Network:
         return Network(self.frozen_embeddings, self.branches, self.config, storage)
@@ -234,7 +234,9 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> Any:
-        config = TaggerConfig(**{**cls._stored_config(state), "scheme": Scheme.from_params(state["config"]["scheme"])})
+        # Before format version 3, no model predicted in integers.
+        stored = {"int8": False, **cls._stored_config(state)}
+        config = TaggerConfig(**{**stored, "scheme": Scheme.from_params(stored["scheme"])})
         return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
 
 
