@@ -11,7 +11,9 @@ class SplitCorpus(Corpus[T_co]):
     """A Flair corpus in which a split without data points stays missing."""
 
     def __init__(self, points: Mapping[str, list[Any]], name: str) -> None:
-        datasets: dict[str, Any] = {split: FlairDatapointDataset(own) for split, own in points.items() if own}
+        datasets: dict[str, Any] = {
+            split: FlairDatapointDataset(split_points) for split, split_points in points.items() if split_points
+        }
         super().__init__(**datasets, name=name, sample_missing_splits=False)
 
     @staticmethod

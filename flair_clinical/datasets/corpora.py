@@ -60,10 +60,13 @@ class DocumentCorpus(SplitCorpus[Sentence]):
 
     def _sentences(self, documents: list[Document]) -> list[Sentence]:
         windows_by_document = [
-            [self._self_contained(window) for window in annotated_windows(document, self.tokenizer, self.losses)]
+            [
+                self._without_outside_relations(window)
+                for window in annotated_windows(document, self.tokenizer, self.losses)
+            ]
             for document in documents
         ]
-        # Only what a split has somewhere was looked for in it.
+        # A kind of detail counts as annotated in this split only if it occurs somewhere in it.
         questions = frozenset(
             detail.question
             for windows in windows_by_document
@@ -74,16 +77,21 @@ class DocumentCorpus(SplitCorpus[Sentence]):
         sentences = []
         for document, windows in zip(documents, windows_by_document, strict=True):
             coverage = Coverage(() if document.entities_only else questions, document.annotated_types)
-            own = [make_sentence(document.text, tokens, spans, self.label_type, coverage) for tokens, spans in windows]
+            document_sentences = [
+                make_sentence(document.text, tokens, spans, self.label_type, coverage) for tokens, spans in windows
+            ]
             # Transformers that read context then stay within the document.
-            Sentence.set_context_for_sentences(own)
-            sentences += own
+            Sentence.set_context_for_sentences(document_sentences)
+            sentences += document_sentences
         return sentences
 
-    def _self_contained(self, window: AnnotatedWindow) -> AnnotatedWindow:
+    def _without_outside_relations(self, window: AnnotatedWindow) -> AnnotatedWindow:
+        def is_in_window(first: int, _stop: int, _type: str) -> bool:
+            return 0 <= first < len(window.tokens)
+
         spans = []
         for span in window.spans:
-            kept = [detail for detail in span.details if not detail.tail or 0 <= detail.tail[0] < len(window.tokens)]
+            kept = [detail for detail in span.details if not detail.tail or is_in_window(*detail.tail)]
             self.losses["relations left out because they join two lines"] += len(span.details) - len(kept)
             spans.append(span._replace(details=tuple(kept)))
         return AnnotatedWindow(window.tokens, spans)

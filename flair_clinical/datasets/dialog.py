@@ -32,7 +32,7 @@ class _Point(DataPoint):
 
 
 class DialogSpan(_Point):
-    """A mention, or a window. Its identifier names its turn: Flair's evaluation knows a span by nothing else."""
+    """A mention or a window. Its identifier includes its turns, because Flair tells spans apart by identifier alone."""
 
     def __init__(self, turns: range, start: int = 0, text: str = "") -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class Dialog(_Point):
     def __init__(self, turns: Conversation | Iterable[Turn | tuple[str, str]], id: str | int | None = None) -> None:
         super().__init__()
         self._layers = {LABEL_TYPE: as_conversation(turns, id)}
-        # A dialog that teachers have read is learned from these: mentions whose scores are their probabilities.
+        # In distillation, the teachers' mentions with their probabilities. Training then uses these as its targets.
         self.guesses: list[Mention] | None = None
 
     @property

@@ -25,24 +25,24 @@ class DialogCorpus(SplitCorpus[Dialog]):
         splits = read_dialog_splits(source) if isinstance(source, str | Path) else source
         check_split_names(splits)
         self.conversations = {split: list(conversations) for split, conversations in splits.items()}
-        held_out = {spoken(item) for split in ("dev", "test") for item in self.conversations.get(split, [])}
+        held_out = {turn_texts(dialog) for split in ("dev", "test") for dialog in self.conversations.get(split, [])}
         train = self.conversations.get("train", [])
-        self.conversations["train"] = [item for item in train if spoken(item) not in held_out]
+        self.conversations["train"] = [dialog for dialog in train if turn_texts(dialog) not in held_out]
         repeats = len(train) - len(self.conversations["train"])
         self.losses = Losses({"train dialogs left out because dev or test repeats them": repeats} if repeats else {})
         self.losses.report(name)
         if not any(self.conversations.values()):
             raise InputError(f"{name}: holds no dialog")
-        super().__init__({split: list(map(Dialog, found)) for split, found in self.conversations.items()}, name)
+        super().__init__({split: list(map(Dialog, dialogs)) for split, dialogs in self.conversations.items()}, name)
 
     @property
     def items(self) -> list[str]:
         """The items in the train split, in name order."""
-        return sorted({finding.type for item in self.conversations["train"] for finding in item.findings()})
+        return sorted({finding.type for dialog in self.conversations["train"] for finding in dialog.findings()})
 
     @property
     def has_spans(self) -> bool:
-        return any(turn.entities for item in self.conversations["train"] for turn in item.turns)
+        return any(turn.entities for dialog in self.conversations["train"] for turn in dialog.turns)
 
     @staticmethod
     def _obtain_statistics_for(sentences: Any, name: str, tag_type: str | None) -> dict[str, Any]:
@@ -67,12 +67,12 @@ class CmddCorpus(DialogCorpus):
     def __init__(self, path: str | Path) -> None:
         splits = read_dialog_splits(path)
         if splits.keys() == {"train", "dev"}:
-            test = {spoken(item) for item in splits["dev"]}
+            test = {turn_texts(dialog) for dialog in splits["dev"]}
             # By a hash of the text, so that a repeated dialog falls on one side.
-            tenth = [item for item in splits["train"] if _is_in_tenth(item) and spoken(item) not in test]
-            aside = set(map(id, tenth))
-            train = [item for item in splits["train"] if id(item) not in aside]
-            splits = {"train": train, "dev": tenth, "test": splits["dev"]}
+            dev = [dialog for dialog in splits["train"] if _is_in_tenth(dialog) and turn_texts(dialog) not in test]
+            dev_ids = set(map(id, dev))
+            train = [dialog for dialog in splits["train"] if id(dialog) not in dev_ids]
+            splits = {"train": train, "dev": dev, "test": splits["dev"]}
         super().__init__(splits, str(path))
 
 
@@ -90,9 +90,9 @@ class MieCorpus(DialogCorpus):
         super().__init__(splits, str(path))
 
 
-def spoken(conversation: Conversation) -> tuple[str, ...]:
+def turn_texts(conversation: Conversation) -> tuple[str, ...]:
     return tuple(turn.text for turn in conversation.turns)
 
 
 def _is_in_tenth(conversation: Conversation) -> bool:
-    return crc32("\n".join(spoken(conversation)).encode(errors="replace")) % 10 == 0
+    return crc32("\n".join(turn_texts(conversation)).encode(errors="replace")) % 10 == 0

@@ -12,35 +12,35 @@ from .sentences import text_and_tokens
 
 
 def fit_to_sentence(sentence: Sentence, spans: Sequence[TokenSpan], tokens: Sequence[Offsets]) -> list[TokenSpan]:
-    """Move spans from `tokens` to the sentence's own, of which any is split that an entity starts or ends in."""
-    _, own = text_and_tokens(sentence)
+    """Move spans from `tokens` to the sentence's tokens. A token is split if an entity starts or ends inside it."""
+    _, sentence_tokens = text_and_tokens(sentence)
     edges = sorted({edge for span in spans for edge in (tokens[span.first][0], tokens[span.stop - 1][1])})
-    cuts = [edges[bisect_right(edges, start) : bisect_left(edges, end)] for start, end in own]
+    cuts = [edges[bisect_right(edges, start) : bisect_left(edges, end)] for start, end in sentence_tokens]
     if any(cuts):
-        pieces = [
-            piece
-            for token, (start, _), inside in zip(sentence, own, cuts, strict=True)
-            for piece in _pieces(token, [cut - start for cut in inside])
+        split_tokens = [
+            part
+            for token, (start, _), inside in zip(sentence, sentence_tokens, cuts, strict=True)
+            for part in _split_token(token, [cut - start for cut in inside])
         ]
-        _replace_tokens(sentence, pieces)
-        _, own = text_and_tokens(sentence)
+        _replace_tokens(sentence, split_tokens)
+        _, sentence_tokens = text_and_tokens(sentence)
 
     def moved(first: int, stop: int) -> tuple[int, int]:
-        indices = covering_tokens(own, tokens[first][0], tokens[stop - 1][1])
+        indices = covering_tokens(sentence_tokens, tokens[first][0], tokens[stop - 1][1])
         return indices.start, indices.stop
 
     return [span.moved(moved) for span in spans]
 
 
-def _pieces(token: Token, cuts: list[int]) -> list[Token]:
+def _split_token(token: Token, cuts: list[int]) -> list[Token]:
     if not cuts:
         return [token]
-    pieces = [
+    parts = [
         Token(token.text[start:end], whitespace_after=0, start_position=token.start_position + start)
         for start, end in pairwise([0, *cuts, len(token.text)])
     ]
-    pieces[-1].whitespace_after = token.whitespace_after
-    return pieces
+    parts[-1].whitespace_after = token.whitespace_after
+    return parts
 
 
 def _replace_tokens(sentence: Sentence, tokens: list[Token]) -> None:

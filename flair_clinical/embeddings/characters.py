@@ -45,12 +45,14 @@ class CharacterBiLSTMEmbeddings(WordFormEmbeddings):
         batches = batches_by_length(
             [_rounded_up(len(spelling) or 1, 4) for spelling in distinct], tokens=_CHARACTERS_AT_ONCE
         )
-        vectors = torch.cat([self._read(distinct[batch[0] : batch[-1] + 1]) for batch in batches])
+        vectors = torch.cat([self._encode(distinct[batch[0] : batch[-1] + 1]) for batch in batches])
         rows = {spelling: row for row, spelling in enumerate(distinct)}
-        return vectors.index_select(0, torch.from_numpy(np.array([rows[own] for own in spellings])).to(vectors.device))
+        return vectors.index_select(
+            0, torch.from_numpy(np.array([rows[spelling] for spelling in spellings])).to(vectors.device)
+        )
 
-    def _read(self, spellings: list[str]) -> Tensor:
-        """The longest comes last."""
+    def _encode(self, spellings: list[str]) -> Tensor:
+        """Return (spellings, embedding_length). The spellings must be sorted by length."""
         # oneDNN compiles a kernel for each new shape, which takes ten times as long as reading a referral's words.
         longest, count = _rounded_up(len(spellings[-1]) or 1, 4), _rounded_up(len(spellings), 64)
         padded = [*spellings, *[""] * (count - len(spellings))]

@@ -17,9 +17,9 @@ from ..runtime.devices import mixed_precision
 from ..runtime.errors import InputError, log
 from ..tokenization import Tokenizer
 
-_STREAMS = 64
+_BATCH_SIZE = 64
 _STEP_CHARACTERS = 64
-_FEWEST_OF_A_CHARACTER = 5
+_MIN_CHARACTER_COUNT = 5
 _LEARNING_RATE = 6e-3
 
 
@@ -31,18 +31,18 @@ def train_language_model(
     tokenizer: Tokenizer | None = None,
     seed: int = 1,
 ) -> LanguageModel:
-    """A one-layer LSTM for `FlairEmbeddings`, which reads tokens joined by spaces; so the texts are read like that."""
+    """Train a one-layer LSTM for `FlairEmbeddings`, on tokens joined by spaces, which is what that class feeds it."""
     tokenizer = tokenizer or Tokenizer()
     lines = [" ".join(text[start:end] for start, end in tokenizer(text)) for text in texts]
     lines = [line if forward else line[::-1] for line in lines if line]
     characters = Dictionary()
     for character, count in sorted(Counter("\n".join(["", *lines, ""])).items()):
-        if (count >= _FEWEST_OF_A_CHARACTER and character.isprintable()) or character == "\n":
+        if (count >= _MIN_CHARACTER_COUNT and character.isprintable()) or character == "\n":
             characters.add_item(character)
-    length = sum(len(line) + 1 for line in lines) // _STREAMS
+    length = sum(len(line) + 1 for line in lines) // _BATCH_SIZE
     if length <= _STEP_CHARACTERS:
         raise InputError(
-            f"a language model needs over {_STREAMS * (_STEP_CHARACTERS + 1):,} characters; give more text"
+            f"a language model needs over {_BATCH_SIZE * (_STEP_CHARACTERS + 1):,} characters; give more text"
         )
     flair.set_seed(seed)
     model = LanguageModel(characters, forward, hidden_size, nlayers=1, embedding_size=64, dropout=0.0).train()
@@ -53,8 +53,8 @@ def train_language_model(
     for epoch in range(1, epochs + 1):
         random.shuffle(lines)
         stream = torch.tensor([numbers.get(character, 0) for line in lines for character in f"{line}\n"])
-        columns = stream[: length * _STREAMS].view(_STREAMS, length).T.contiguous().to(flair.device)
-        state, total = model.init_hidden(_STREAMS), 0.0
+        columns = stream[: length * _BATCH_SIZE].view(_BATCH_SIZE, length).T.contiguous().to(flair.device)
+        state, total = model.init_hidden(_BATCH_SIZE), 0.0
         for start in tqdm(starts, f"epoch {epoch}/{epochs}", leave=False, disable=None):
             step = columns[start : start + _STEP_CHARACTERS + 1]
             with mixed_precision(bfloat16=True):

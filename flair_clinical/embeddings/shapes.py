@@ -1,4 +1,4 @@
-"""What folding a word throws away: its capitals."""
+"""Embeddings of a word's letter case, which folding removes, and of its length."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from ..tokenization import unaccented
 from .word_form import WordFormEmbeddings
 
-_CASES = 6
-_LONGEST = 6
+_CASE_COUNT = 6
+_MAX_LENGTH = 6
 
 
 @register_embeddings
@@ -21,7 +21,7 @@ class WordShapeEmbeddings(WordFormEmbeddings):
 
     def __init__(self, size: int = 16) -> None:
         super().__init__()
-        self.table = nn.Embedding(_CASES * (_LONGEST + 1), size)
+        self.table = nn.Embedding(_CASE_COUNT * (_MAX_LENGTH + 1), size)
         nn.init.normal_(self.table.weight, std=0.5)
         self.to(flair.device)
 
@@ -38,4 +38,4 @@ class WordShapeEmbeddings(WordFormEmbeddings):
 
 def _shape(word: str) -> int:
     cases = (word.islower(), word.isupper(), word.istitle(), word.isdigit(), word.isalnum(), True)
-    return min(len(word), _LONGEST) * _CASES + cases.index(True)
+    return min(len(word), _MAX_LENGTH) * _CASE_COUNT + cases.index(True)

@@ -87,7 +87,7 @@ class EmbeddingStack(nn.Module):
 
 
 def with_word_dropout(parts: list[Tensor], rate: float) -> list[Tensor]:
-    """Hide each token from each embedding apart, so that a model learns to do without any one of them."""
+    """Zero random tokens in each embedding independently, so that a model learns to do without any one of them."""
     return [part * (torch.rand_like(part[..., :1]) >= rate) for part in parts] if rate else parts
 
 
@@ -103,8 +103,8 @@ def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
     for sentence in sentences:
         sentence.clear_embeddings(names)
     # The backward pass through Flair's transformers is quadratic in the sentences of a call.
-    most = _SENTENCES_TUNED_AT_ONCE if torch.is_grad_enabled() else None
-    for indices in batches_by_length([_length(part, sentence) for sentence in sentences], most, spread=1.3):
+    max_sentences = _SENTENCES_TUNED_AT_ONCE if torch.is_grad_enabled() else None
+    for indices in batches_by_length([_length(part, sentence) for sentence in sentences], max_sentences, spread=1.3):
         part.embed([sentences[index] for index in indices])
     vectors = [torch.stack([token.get_embedding(names) for token in sentence]) for sentence in sentences]
     for sentence in sentences:
@@ -113,7 +113,7 @@ def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
 
 
 def _length(part: TokenEmbeddings, sentence: Sentence) -> int:
-    """A transformer pads sub-tokens, of which a text in capitals has three times as many."""
+    """The length to batch by. For a transformer that is in sub-tokens, which text in capitals triples."""
     if isinstance(part, TransformerWordEmbeddings):
         return len(part.tokenizer.tokenize(sentence.to_tokenized_string(), verbose=False))
     return len(sentence)

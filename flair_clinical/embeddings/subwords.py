@@ -45,8 +45,8 @@ class HashedSubwordEmbeddings(WordFormEmbeddings):
 
 @lru_cache(maxsize=100_000)
 def _hashes(word: str) -> np.ndarray:
-    marked = f"<{word}>"
-    runs = [marked[start : start + size] for size in (3, 4, 5) for start in range(len(marked) - size + 1)]
+    bracketed = f"<{word}>"
+    ngrams = [bracketed[start : start + size] for size in (3, 4, 5) for start in range(len(bracketed) - size + 1)]
     # The word itself gets two rows, so that a collision in one does not confuse it with another word.
-    keys = [f"1{marked}", f"{marked}2", *runs]
+    keys = [f"1{bracketed}", f"{bracketed}2", *ngrams]
     return np.array([crc32(key.encode(errors="replace")) for key in keys], dtype=np.int64)

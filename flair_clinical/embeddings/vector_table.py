@@ -52,13 +52,14 @@ class VectorTable:
         pairs = np.array([(_key(fold(word)), row) for word, row in words_and_rows], dtype=np.int64).reshape(-1, 2)
         if not len(pairs):
             raise InputError("the word vectors hold no word")
-        keys, firsts = np.unique(pairs[:, 0], return_index=True)
-        used, rows = np.unique(pairs[firsts, 1], return_inverse=True)
+        all_keys, all_rows = pairs.T
+        keys, firsts = np.unique(all_keys, return_index=True)
+        used, rows = np.unique(all_rows[firsts], return_inverse=True)
         return cls(keys, rows.astype(np.int32), np.asarray(vectors, dtype=np.float32)[used])
 
     def rows_of(self, words: Sequence[str]) -> np.ndarray:
         """Each word's row in `vectors`, or -1."""
-        keys = np.array([_known_key(fold(word)) for word in words], dtype=np.int64)
+        keys = np.array([_cached_key(fold(word)) for word in words], dtype=np.int64)
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self.rows[places], -1)
 
@@ -76,7 +77,7 @@ def _key(word: str) -> int:
     return int.from_bytes(digest, "little", signed=True)
 
 
-_known_key = lru_cache(maxsize=100_000)(_key)
+_cached_key = lru_cache(maxsize=100_000)(_key)
 
 
 def _load_gensim(path: Path) -> KeyedVectors:

@@ -13,7 +13,7 @@ from .path_sums import IMPOSSIBLE, LEAST_SCORE, PathSums, best_tags, expected_mo
 from .precision import in_float32
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
-# An entity and its probability, which is 1 unless it is a teacher's guess.
+# (sequence, type, first, stop, probability). The probability is 1 unless the entity is a teacher's guess.
 Target = tuple[int, int, int, int, float]
 
 
@@ -58,14 +58,20 @@ class CrfBank(nn.Module):
                 moves = expected_moves(shares, reached, weights)
                 return (shares * scores).sum((0, 2)) + (moves * transitions[..., None]).sum((1, 2))
 
-            # The log-sum's gradient is that of the expected score, which spares autograd a step for every token.
-            own = expected_score(sums.marginals(), sums.reached, transitions.detach().exp())
-            return sums.total + (own - own.detach()) - expected_score(gold, gold, self.allowed[None].float())
+            # The log-sum has the same gradient as the expected score. Taking the value from one and the gradient
+            # from the other saves autograd a step for every token.
+            model_score = expected_score(sums.marginals(), sums.reached, transitions.detach().exp())
+            return (
+                sums.total
+                + (model_score - model_score.detach())
+                - expected_score(gold, gold, self.allowed[None].float())
+            )
 
     def decode(self, emissions: Tensor, lengths: Tensor, threshold: float = 0.0) -> tuple[Tensor, Tensor]:
-        """Entities (n, 4), and the probability (n,) of each over all sequences.
+        """Return entities (n, 4), and the probability (n,) of each, summed over all tag sequences.
 
-        They are those of the best sequences; or all that reach a `threshold`, and then, below a half, they may overlap.
+        Without a `threshold`, these are the entities of the best tag sequences. With one, they are all the entities
+        whose probability reaches it, and they may overlap if it is below a half.
         """
         with in_float32(emissions):
             scores, transitions = self._scores(emissions, lengths), self._transitions()
@@ -79,8 +85,8 @@ class CrfBank(nn.Module):
         """Each tag's probability, as (tokens, chains, tags, sequences)."""
         shares = np.zeros((tokens, self.chains, self.tags, sequences), dtype=np.float32)
         for sequence, kind, first, stop, probability in entities:
-            chain, own = divmod(kind, self.types_per_chain)
-            tags = shares[:, chain, own * self._tags_per_type :, sequence]
+            chain, type_in_chain = divmod(kind, self.types_per_chain)
+            tags = shares[:, chain, type_in_chain * self._tags_per_type :, sequence]
             if self.bioes and stop - first == 1:
                 tags[first, SINGLE] += probability
             else:
@@ -100,19 +106,31 @@ class CrfBank(nn.Module):
         return torch.stack([sequence, kind, first, last + 1], dim=1)
 
     def _candidates(self, sums: PathSums, threshold: float) -> Tensor:
-        """Each likely first token with each likely last one after it: no entity is likelier than its ends."""
+        """Pair each likely first token with each likely last token at or after it.
+
+        This misses no entity, because an entity's probability is at most that of its first or last tag.
+        """
         roles = sums.marginals()[:, :, 1:].unflatten(2, (self.types_per_chain, -1)).flatten(1, 2)
-        begin, inside, *bioes = roles.permute(2, 3, 1, 0)
-        opens, closes = (begin + bioes[1], bioes[0] + bioes[1]) if bioes else (begin, begin + inside)
+        if self.bioes:
+            begin, _, end, single = roles.permute(2, 3, 1, 0)
+            opens, closes = begin + single, end + single
+        else:
+            begin, inside = roles.permute(2, 3, 1, 0)
+            opens, closes = begin, begin + inside
         firsts, lasts = ((shares >= threshold).flatten().nonzero()[:, 0] for shares in (opens, closes))
         _, kinds, tokens = begin.shape
         nearest = torch.searchsorted(lasts, firsts)
         counts = torch.searchsorted(lasts, (firsts // tokens + 1) * tokens) - nearest
-        owner = torch.repeat_interleave(counts)
-        first = firsts[owner]
-        last = lasts[torch.arange(len(owner), device=owner.device) + (nearest - counts.cumsum(0) + counts)[owner]]
-        line = first // tokens
-        return torch.stack([line // kinds, line % kinds, first % tokens, last % tokens + 1], dim=1)
+        first_index = torch.repeat_interleave(counts)
+        first = firsts[first_index]
+        last = lasts[
+            torch.arange(len(first_index), device=first_index.device)
+            + (nearest - counts.cumsum(0) + counts)[first_index]
+        ]
+        sequence_and_kind = first // tokens
+        return torch.stack(
+            [sequence_and_kind // kinds, sequence_and_kind % kinds, first % tokens, last % tokens + 1], dim=1
+        )
 
     def _probabilities(self, entities: Tensor, sums: PathSums, transitions: Tensor) -> Tensor:
         sequence, kind, first, stop = entities.unbind(1)

@@ -12,7 +12,10 @@ _BATCH_TOKENS = 4096
 def batches_by_length(
     lengths: Sequence[int], most_sequences: int | None = None, tokens: int = _BATCH_TOKENS, spread: float = torch.inf
 ) -> Iterator[list[int]]:
-    """Yield indices of sequences that fill `tokens` once padded, the longest at most `spread` times the shortest."""
+    """Yield batches of indices, shortest sequences first.
+
+    A batch has at most `tokens` tokens once padded, and its longest sequence is at most `spread` times its shortest.
+    """
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         is_full = (len(batch) + 1) * lengths[index] > tokens or len(batch) == most_sequences
@@ -41,7 +44,7 @@ class Group(NamedTuple):
 
 
 class LengthGroups:
-    """Sequences that are not empty and lie end to end in one flat tensor, as padded groups of like length."""
+    """Splits a flat tensor of non-empty sequences, laid end to end, into padded groups of similar length."""
 
     def __init__(self, lengths: Sequence[int], device: torch.device, spread: float = 1.7, shortest: int = 16) -> None:
         all_lengths = torch.tensor(lengths, dtype=torch.long)
@@ -50,12 +53,12 @@ class LengthGroups:
         self.groups = []
         # Below `shortest` tokens, padding costs less than another group does.
         for sequences in batches_by_length([max(length, shortest) for length in lengths], spread=spread):
-            own = all_lengths[sequences]
+            group_lengths = all_lengths[sequences]
             steps = torch.arange(max(lengths[index] for index in sequences))[:, None]
-            rows = firsts[sequences] + torch.minimum(steps, own - 1)
-            padded_places[rows[steps < own]] = padded_size + (steps < own).flatten().nonzero()[:, 0]
+            rows = firsts[sequences] + torch.minimum(steps, group_lengths - 1)
+            padded_places[rows[steps < group_lengths]] = padded_size + (steps < group_lengths).flatten().nonzero()[:, 0]
             padded_size += rows.numel()
-            self.groups.append(Group(sequences, rows.to(device), own.to(device)))
+            self.groups.append(Group(sequences, rows.to(device), group_lengths.to(device)))
         self._padded_places = padded_places.to(device)
         self._sequence_places = torch.tensor([i for group in self.groups for i in group.sequences]).argsort().to(device)
 

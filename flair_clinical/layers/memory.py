@@ -19,10 +19,9 @@ class IdenticalTokenMemory(nn.Module):
         words = LengthGroups(identities.unique(return_counts=True)[1].tolist(), states.device, spread=2, shortest=1)
         ordered, recalled = states.index_select(0, order), []
         for group in words:
-            alike = group.pad(ordered).transpose(0, 1)
-            scores = alike @ alike.transpose(1, 2) / alike.shape[-1] ** 0.5
+            occurrences = group.pad(ordered).transpose(0, 1)
+            scores = occurrences @ occurrences.transpose(1, 2) / occurrences.shape[-1] ** 0.5
             weights = scores.masked_fill(~group.is_token.T[:, None], -torch.inf).softmax(-1)
-            recalled.append((weights @ alike).transpose(0, 1))
-        return self.own_share * states + (1 - self.own_share) * words.join_tokens(recalled).index_select(
-            0, order.argsort()
-        )
+            recalled.append((weights @ occurrences).transpose(0, 1))
+        memory = words.join_tokens(recalled).index_select(0, order.argsort())
+        return self.own_share * states + (1 - self.own_share) * memory

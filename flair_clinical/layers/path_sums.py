@@ -8,16 +8,17 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-# Finite, so that what has no share in a path adds nothing to its score.
+# Not -inf, because a probability of 0 times this score must be 0 and not NaN.
 IMPOSSIBLE = -1e9
-# A tag that is this far behind the best has no probability to speak of, and any further would underflow.
+# Scores are clamped to this far below the best. The probability is negligible there, and lower ones would underflow.
 LEAST_SCORE = -30.0
 
 
 class PathSums(NamedTuple):
     """For each step and tag, the log-sum of all paths that end there (`before`) and that start there (`after`).
 
-    `reached` is `before` as shares of each step's whole, and `scores` are those that were summed. None has a gradient.
+    `reached` is `before` as probabilities that add up to 1 at each step, and `scores` are the clamped scores that were
+    summed. None of them has a gradient.
     """
 
     scores: Tensor

@@ -17,7 +17,10 @@ class SpanPointer(nn.Module):
         nn.init.constant_(self.output.bias, -3)
 
     def forward(self, states: Tensor, labels: Tensor, token_rows: Tensor, label_rows: Tensor) -> Tensor:
-        """Start and end logits (pairs, 2), for the pairs in play of states (tokens, dim) and labels (labels, dim)."""
+        """Map states (tokens, dim) and labels (labels, dim) to start and end logits (pairs, 2).
+
+        `token_rows` and `label_rows` (pairs,) give the token and the label of each pair.
+        """
         hidden = self.state_layer(states.index_select(0, token_rows))
         if self.label_layer is not None:
             hidden = hidden + self.label_layer(labels).index_select(0, label_rows)

@@ -1,4 +1,4 @@
-"""Attention that knows how each query stands to each key."""
+"""Attention with a learned bias for the relation between each query and each key, such as their distance."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from .precision import in_float32
 
-# Biases must reach several units to single out a turn, in the steps that other weights need to reach a fraction.
+# To single out a turn, a bias must grow much larger than other weights do. Scaling it up gets it there in as few steps.
 _BIAS_SCALE = 5.0
 _HEADS = 4
 
@@ -19,7 +19,7 @@ class RelativeAttention(nn.Module):
         super().__init__()
         self.query = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, size))
         self.key_and_value = nn.Linear(size, 2 * size)
-        # Heads start with different reaches.
+        # Each head starts with the biases at another strength, so some look nearby and others far away.
         self.biases = nn.Parameter(first_biases[:, None] * torch.linspace(0.25, 1.5, _HEADS) / _BIAS_SCALE)
         self.output = nn.Sequential(nn.Linear(size, size), nn.Dropout(dropout))
         self.feed_forward = nn.Sequential(
@@ -31,7 +31,8 @@ class RelativeAttention(nn.Module):
     ) -> tuple[Tensor, list[Tensor]]:
         """Update queries (all queries, size) from keys (all keys, size), and return each block's mean weights too.
 
-        `blocks` take the queries in turn. Each is the row of its first key, and its relation numbers (queries, keys).
+        Each block covers the next run of queries, and is a pair: the row of its first key, and the number of the
+        relation between each of its queries and keys, as (queries, keys).
         """
         # Each block has a shape of its own, for which oneDNN would compile bfloat16 kernels.
         with in_float32(queries):
@@ -40,15 +41,20 @@ class RelativeAttention(nn.Module):
     def _attend(
         self, queries: Tensor, keys: Tensor, blocks: Iterable[tuple[int, Tensor]]
     ) -> tuple[Tensor, list[Tensor]]:
-        asked = self.query(queries).unflatten(1, (_HEADS, -1))
-        offered = self.key_and_value(keys).unflatten(1, (_HEADS, -1))
-        answers, weights, done = [], [], 0
-        for first_key, own in blocks:
-            query, done = asked[done : done + len(own)].transpose(0, 1), done + len(own)
-            key, value = offered[first_key : first_key + own.shape[1]].transpose(0, 1).chunk(2, dim=-1)
-            bias = (_BIAS_SCALE * self.biases.T).gather(1, own.flatten().expand(_HEADS, -1)).unflatten(1, own.shape)
-            shares = (query @ key.transpose(1, 2) / key.shape[-1] ** 0.5 + bias).softmax(-1)
-            answers.append((shares @ value).transpose(0, 1).flatten(1))
-            weights.append(shares.detach().mean(0))
-        queries = queries + self.output(torch.cat(answers or [queries[:0]]))
+        projected_queries = self.query(queries).unflatten(1, (_HEADS, -1))
+        keys_and_values = self.key_and_value(keys).unflatten(1, (_HEADS, -1))
+        attended, weights, done = [], [], 0
+        for first_key, relations in blocks:
+            query = projected_queries[done : done + len(relations)].transpose(0, 1)
+            done += len(relations)
+            key, value = keys_and_values[first_key : first_key + relations.shape[1]].transpose(0, 1).chunk(2, dim=-1)
+            bias = (
+                (_BIAS_SCALE * self.biases.T)
+                .gather(1, relations.flatten().expand(_HEADS, -1))
+                .unflatten(1, relations.shape)
+            )
+            attention = (query @ key.transpose(1, 2) / key.shape[-1] ** 0.5 + bias).softmax(-1)
+            attended.append((attention @ value).transpose(0, 1).flatten(1))
+            weights.append(attention.detach().mean(0))
+        queries = queries + self.output(torch.cat(attended or [queries[:0]]))
         return queries + self.feed_forward(queries), weights

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-_GAPS = (-32, -16, -8, -4, -2, -1, 0, 1, 2, 3, 5, 9, 17, 33)
-_MOST_RIVALS = 3
+_DISTANCE_BUCKETS = (-32, -16, -8, -4, -2, -1, 0, 1, 2, 3, 5, 9, 17, 33)
+_MAX_SPANS_BETWEEN = 3
 
 
 class SpanVectors(nn.Module):
@@ -35,10 +35,10 @@ class PairVectors(nn.Module):
     def __init__(self, input_size: int, types: int, size: int) -> None:
         super().__init__()
         self.types = types
-        self.register_buffer("gaps", torch.tensor(_GAPS), persistent=False)
+        self.register_buffer("gaps", torch.tensor(_DISTANCE_BUCKETS), persistent=False)
         self.features = nn.Linear(3 * size + input_size, size)
-        self.distances = nn.Embedding(len(_GAPS) + 1, size)
-        self.rivals = nn.Embedding(2 * _MOST_RIVALS + 1, size)
+        self.distances = nn.Embedding(len(_DISTANCE_BUCKETS) + 1, size)
+        self.rivals = nn.Embedding(2 * _MAX_SPANS_BETWEEN + 1, size)
         for table in (self.distances, self.rivals):
             nn.init.normal_(table.weight, std=0.2)
 
@@ -50,26 +50,38 @@ class PairVectors(nn.Module):
         between = _mean_states(states, sequence, left, right).to(head.dtype)
         # Spans that overlap are 0 apart, and neighbours 1.
         gap = (right - left + 1).clamp(min=0) * (tail_first - head_first).sign()
-        # A result belongs to the nearest test: so count the spans of the head's type that start on the way to the tail.
-        line = (sequence * self.types + kind) * len(states)
-        starts = ((spans[:, 0] * self.types + spans[:, 1]) * len(states) + spans[:, 2]).sort().values
-        rivals = torch.searchsorted(starts, line + tail_first) - torch.searchsorted(starts, line + head_first)
-        places = self.distances(torch.bucketize(gap, self.gaps))
-        places = places + self.rivals(rivals.clamp(-_MOST_RIVALS, _MOST_RIVALS) + _MOST_RIVALS)
-        return nn.functional.gelu(self.features(torch.cat([head, tail, head * tail, between], dim=-1)) + places)
+        # Count the spans of the head's type that start between head and tail: a result belongs to the nearest test.
+        head_offset = (sequence * self.types + kind) * len(states)
+        span_sequences, span_kinds, span_firsts, _ = spans.unbind(1)
+        starts = ((span_sequences * self.types + span_kinds) * len(states) + span_firsts).sort().values
+        spans_between = torch.searchsorted(starts, head_offset + tail_first) - torch.searchsorted(
+            starts, head_offset + head_first
+        )
+        position_vectors = self.distances(torch.bucketize(gap, self.gaps))
+        position_vectors = position_vectors + self.rivals(
+            spans_between.clamp(-_MAX_SPANS_BETWEEN, _MAX_SPANS_BETWEEN) + _MAX_SPANS_BETWEEN
+        )
+        return nn.functional.gelu(
+            self.features(torch.cat([head, tail, head * tail, between], dim=-1)) + position_vectors
+        )
 
 
 def candidate_pairs(spans: Tensor, allowed: Tensor) -> Tensor:
-    """The indices (pairs, 2) of two spans of one sequence whose types `allowed` (types, types) lets relate."""
-    heads, tails = (allowed.any(side)[spans[:, 1]].nonzero()[:, 0] for side in (1, 0))
-    head, tail = (spans[heads, 0, None] == spans[tails, 0]).nonzero(as_tuple=True)
-    pairs = torch.stack([heads[head], tails[tail]], dim=1)
-    return pairs[allowed[spans[pairs[:, 0], 1], spans[pairs[:, 1], 1]] & (pairs[:, 0] != pairs[:, 1])]
+    """Return (pairs, 2): the indices of each head and tail in one sequence that `allowed` (types, types) permits."""
+    sequences, kinds, _, _ = spans.unbind(1)
+    heads, tails = (allowed.any(side)[kinds].nonzero()[:, 0] for side in (1, 0))
+    head, tail = (sequences[heads, None] == sequences[tails]).nonzero(as_tuple=True)
+    heads, tails = heads[head], tails[tail]
+    return torch.stack([heads, tails], dim=1)[allowed[kinds[heads], kinds[tails]] & (heads != tails)]
 
 
 def merged_states(states: Tensor, stretches: Mapping[int, Sequence[tuple[int, int]]]) -> tuple[Tensor, Tensor]:
-    """For some rows of (tokens, batch, size), the mean of each (first, stop): (steps, those, size), and lengths."""
-    places = [(sequence, *stretch) for sequence, own in stretches.items() for stretch in own]
+    """Replace each (first, stop) range of tokens by its mean state.
+
+    `states` are (tokens, batch, size), and `stretches` has the ranges of some of its sequences. Returns the means as
+    (ranges, those sequences, size), and each sequence's number of ranges.
+    """
+    places = [(sequence, *stretch) for sequence, ranges in stretches.items() for stretch in ranges]
     lengths = list(map(len, stretches.values()))
     means = _mean_states(states, *torch.tensor(places, device=states.device).unbind(1))
     return pad_sequence(list(means.split(lengths))), torch.tensor(lengths, device=states.device)
@@ -79,6 +91,6 @@ def _mean_states(states: Tensor, sequence: Tensor, first: Tensor, stop: Tensor) 
     """The mean of each stretch of (tokens, batch, size), and zeros for an empty one."""
     sizes = (stop - first).clamp(min=0)
     offsets = sizes.cumsum(0) - sizes
-    owner = torch.repeat_interleave(sizes)
-    steps = torch.arange(len(owner), device=owner.device) + (first - offsets)[owner]
-    return nn.functional.embedding_bag(steps * states.shape[1] + sequence[owner], states.flatten(0, 1), offsets)
+    span_index = torch.repeat_interleave(sizes)
+    steps = torch.arange(len(span_index), device=span_index.device) + (first - offsets)[span_index]
+    return nn.functional.embedding_bag(steps * states.shape[1] + sequence[span_index], states.flatten(0, 1), offsets)

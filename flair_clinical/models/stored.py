@@ -25,12 +25,12 @@ class StoredClassifier(flair.nn.Classifier[DT]):
         """Load a shipped model by name, a model file, a training folder or `hf://owner/name`, onto `flair.device`."""
         path = model_file(model_path)
         kind = stored_kind(path)
-        own = next((each for each in cls.__subclasses__() if each.__name__ == kind), cls)
-        state = read_tensor_file(path, own.__name__)
+        model_class = next((subclass for subclass in cls.__subclasses__() if subclass.__name__ == kind), cls)
+        state = read_tensor_file(path, model_class.__name__)
         try:
             # Building the layers draws random weights, which should not move a caller's seeded sequence.
             with torch.random.fork_rng(devices=[]):
-                model = own._init_model_with_state_dict(state)
+                model = model_class._init_model_with_state_dict(state)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
@@ -40,7 +40,11 @@ class StoredClassifier(flair.nn.Classifier[DT]):
 
     @classmethod
     def _fetch_model(cls, model_name: str | Path) -> str | Path:
-        """Claim our own files for `Classifier.load`, which takes any answer unequal to its question as a yes."""
+        """Tell Flair's `Classifier.load` whether this class can load the file.
+
+        It picks the class that returns something unequal to `model_name`, so a path comes back as a string, and a
+        string as a path.
+        """
         path = local_model_file(model_name)
         if path is None or stored_kind(path) != cls.__name__:
             return model_name

@@ -57,13 +57,13 @@ def write_tensor_file(path: Path, kind: str, content: Any, half_precision: bool 
     header = {"format_version": FORMAT_VERSION, "kind": kind, "content": encode(content, kind)}
     with replacing(path) as draft:
         draft.touch()
-        usual_mode = draft.stat().st_mode
+        default_mode = draft.stat().st_mode
         try:
             save_file(tensors, draft, metadata={_HEADER_KEY: json.dumps(header)})
         except SafetensorError as error:
             raise OSError(f"{path}: could not be written ({error})") from error
         # safetensors leaves a file that only its owner can read.
-        draft.chmod(usual_mode)
+        draft.chmod(default_mode)
 
 
 def stored_kind(path: Path) -> str:

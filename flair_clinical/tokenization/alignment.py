@@ -26,20 +26,23 @@ def annotated_windows(document: Document, tokenizer: Tokenizer, losses: Losses) 
     if document.tokens:
         return [AnnotatedWindow(tokens, spans)]
     return [
-        AnnotatedWindow(tokens[own.start : own.stop], held)
-        for own, held in spans_by_window(document.text, tokens, spans)
+        AnnotatedWindow(tokens[indices.start : indices.stop], window_spans)
+        for indices, window_spans in spans_by_window(document.text, tokens, spans)
     ]
 
 
 def spans_by_window(
     text: str, tokens: Sequence[Offsets], spans: Sequence[TokenSpan]
 ) -> list[tuple[range, list[TokenSpan]]]:
-    """Each window's range of tokens, and its spans counted from its first token. A tail may lie outside it."""
-    ranges = cut_windows(text, tokens, unbroken=(span[:2] for span in spans))
+    """Return each window's range of tokens, and its spans counted from the window's first token.
+
+    The tail of a relation may lie outside the window.
+    """
+    ranges = cut_windows(text, tokens, unbroken=((span.first, span.stop) for span in spans))
     windows: list[tuple[range, list[TokenSpan]]] = [(indices, []) for indices in ranges]
     for span in spans:
-        indices, held = windows[bisect_right(ranges, span.first, key=itemgetter(0)) - 1]
-        held.append(span.shifted(-indices.start))
+        indices, window_spans = windows[bisect_right(ranges, span.first, key=itemgetter(0)) - 1]
+        window_spans.append(span.shifted(-indices.start))
     return windows
 
 
@@ -67,21 +70,24 @@ def one_layer_per_type(spans: Iterable[TokenSpan], losses: Losses) -> list[Token
 
 
 def inside_out_levels(spans: Iterable[TokenSpan], losses: Losses) -> list[list[TokenSpan]]:
-    """Each entity a level above all it holds; equal spans stack by type. Of two that cross, the shorter stays."""
+    """Sort spans into levels, innermost first, so that each is one level above all the spans that it contains.
+
+    Spans over the same tokens go on successive levels, in order of type. Of two spans that cross, the shorter is kept.
+    """
     placed: list[tuple[TokenSpan, int]] = []
     for span in sorted(spans, key=lambda span: (span.stop - span.first, span.type, span.first)):
-        met = [(other, level) for other, level in placed if other.first < span.stop and span.first < other.stop]
-        if all(span.first <= other.first and other.stop <= span.stop for other, _ in met):
-            placed.append((span, max((level + 1 for _, level in met), default=0)))
+        overlapping = [(other, level) for other, level in placed if other.first < span.stop and span.first < other.stop]
+        if all(span.first <= other.first and other.stop <= span.stop for other, _ in overlapping):
+            placed.append((span, max((level + 1 for _, level in overlapping), default=0)))
         else:
             losses["entities left out because they cross another"] += 1
     return [[span for span, level in placed if level == depth] for depth in sorted({level for _, level in placed})]
 
 
 def _token_spans(document: Document, tokens: list[Offsets], losses: Losses) -> list[TokenSpan]:
-    places = [None if entity.fragments else covering_span(entity, tokens) for entity in document.entities]
+    spans = [None if entity.fragments else covering_span(entity, tokens) for entity in document.entities]
     details: dict[TokenSpan, list[Detail]] = {}
-    for entity, span in zip(document.entities, places, strict=True):
+    for entity, span in zip(document.entities, spans, strict=True):
         if entity.fragments:
             losses["discontinuous entities left out"] += 1
         elif span is None:
@@ -94,6 +100,6 @@ def _token_spans(document: Document, tokens: list[Offsets], losses: Losses) -> l
             if tokens[span.first][0] < entity.start or tokens[span.stop - 1][1] > entity.end:
                 losses["entities widened to whole tokens"] += 1
     for relation in document.relations:
-        if (head := places[relation.head]) and (tail := places[relation.tail]):
-            details[head].append(Detail(RELATION, relation.type, tail=tail[:3]))
-    return sorted((span.with_details(*own) for span, own in details.items()), key=outer_first)
+        if (head := spans[relation.head]) and (tail := spans[relation.tail]):
+            details[head].append(Detail(RELATION, relation.type, tail=tail.place))
+    return sorted((span.with_details(*span_details) for span, span_details in details.items()), key=outer_first)

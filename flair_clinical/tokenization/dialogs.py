@@ -11,7 +11,7 @@ from .alignment import AnnotatedWindow, annotated_windows, one_layer_per_type
 from .tokenizer import Tokenizer
 from .windows import MAX_WINDOW_TOKENS
 
-# Signs that any transformer's vocabulary has, and that turns rarely do.
+# The token that starts a turn. These signs are in every transformer's vocabulary, and are rare in dialogs.
 _DOCTOR_MARK, _OTHER_MARK = "§", "»"
 
 
@@ -41,7 +41,7 @@ class DialogTokens:
 
     words: list[str] = field(default_factory=list)
     offsets: list[Offsets] = field(default_factory=list)
-    pieces: list[TurnPart] = field(default_factory=list)
+    turn_parts: list[TurnPart] = field(default_factory=list)
     windows: list[range] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     labels: list[set[tuple[str, str]]] = field(default_factory=list)
@@ -54,7 +54,7 @@ class DialogTokens:
         first, is_doctor = len(self.words), turn.role == "doctor"
         self.words += [_DOCTOR_MARK if is_doctor else _OTHER_MARK, *[turn.text[start:end] for start, end in tokens]]
         self.offsets += [(0, 0), *tokens]
-        self.pieces.append(TurnPart(first, len(self.words), index, len(self.windows) - 1, is_doctor))
+        self.turn_parts.append(TurnPart(first, len(self.words), index, len(self.windows) - 1, is_doctor))
         self.windows[-1] = range(self.windows[-1].start, len(self.words))
         for mention in mentions:
             self.mentions.append(mention._replace(first=first + 1 + mention.first, stop=first + 1 + mention.stop))
@@ -62,36 +62,36 @@ class DialogTokens:
 
 
 def dialog_tokens(conversation: Conversation, tokenizer: Tokenizer, losses: Losses) -> DialogTokens:
-    """Every turn is in a window, whoever starts and whoever joins in. A conversation's own windows are respected."""
+    """Tokenize a conversation and put every turn in a window. If it comes with windows, those are used."""
     dialog = DialogTokens()
-    pieces = [list(_pieces(turn, tokenizer, losses)) for turn in conversation.turns]
+    parts_by_turn = [list(_split_turn(turn, tokenizer, losses)) for turn in conversation.turns]
     if conversation.windows is not None:
         for indices, labels in conversation.windows:
             dialog.open_window()
             dialog.labels[-1].update(labels)
             for index in indices:
-                for tokens, _ in pieces[index]:
+                for tokens, _ in parts_by_turn[index]:
                     dialog.add(index, conversation.turns[index], tokens, [])
         return dialog
     for index, turn in enumerate(conversation.turns):
-        for tokens, mentions in pieces[index]:
-            asks_again = bool(dialog.pieces) and turn.role == "doctor" and not dialog.pieces[-1].is_doctor
-            if asks_again or not dialog.windows or len(dialog.windows[-1]) + len(tokens) > MAX_WINDOW_TOKENS:
+        for tokens, mentions in parts_by_turn[index]:
+            doctor_resumes = bool(dialog.turn_parts) and turn.role == "doctor" and not dialog.turn_parts[-1].is_doctor
+            if doctor_resumes or not dialog.windows or len(dialog.windows[-1]) + len(tokens) > MAX_WINDOW_TOKENS:
                 dialog.open_window()
             dialog.add(index, turn, tokens, mentions)
     return dialog
 
 
-def _pieces(turn: Turn, tokenizer: Tokenizer, losses: Losses) -> Iterator[tuple[list[Offsets], list[Mention]]]:
-    """At least one piece, so that an empty turn is still a turn."""
-    # Each entity goes by its index, which leads back to its item and state.
+def _split_turn(turn: Turn, tokenizer: Tokenizer, losses: Losses) -> Iterator[tuple[list[Offsets], list[Mention]]]:
+    """Yield the tokens and mentions of each part of a turn. An empty turn has one empty part."""
+    # Each entity's type is replaced by its index, so that its item and state can be looked up from its span.
     numbered = [replace(entity, type=str(number)) for number, entity in enumerate(turn.entities)]
-    for tokens, spans in annotated_windows(Document(turn.text, numbered), tokenizer, losses) or [
-        AnnotatedWindow([], [])
-    ]:
-        entities = {span[:2]: turn.entities[int(span.type)] for span in reversed(spans)}
+    parts = annotated_windows(Document(turn.text, numbered), tokenizer, losses)
+    for tokens, spans in parts or [AnnotatedWindow([], [])]:
+        entities = {(span.first, span.stop): turn.entities[int(span.type)] for span in reversed(spans)}
         kept = one_layer_per_type((span._replace(type="") for span in spans), losses) if spans else []
-        yield (
-            tokens,
-            [Mention(*span[:2], entities[span[:2]].type, entities[span[:2]].state or UNKNOWN) for span in kept],
-        )
+        mentions = []
+        for span in kept:
+            entity = entities[span.first, span.stop]
+            mentions.append(Mention(span.first, span.stop, entity.type, entity.state or UNKNOWN))
+        yield tokens, mentions

@@ -17,8 +17,13 @@ class Detail(NamedTuple):
     tail: tuple[int, int, str] | None = None
 
     @property
+    def answer(self) -> tuple[str, str]:
+        """(layer, value): the detail without its score and tail."""
+        return self.layer, self.value
+
+    @property
     def question(self) -> tuple[str, str]:
-        """What this is an answer to. An entity has one subtype, and one value of an attribute, at most."""
+        """(layer, name), shared by details that exclude each other: all subtypes, or the values of one attribute."""
         return self.layer, "" if self.layer == SUBTYPE else attribute_name(self.value)
 
 
@@ -31,25 +36,35 @@ class TokenSpan(NamedTuple):
     score: float = 1.0
     details: tuple[Detail, ...] = ()
 
+    @property
+    def place(self) -> tuple[int, int, str]:
+        """(first, stop, type): what identifies the entity, and what a relation's `tail` holds."""
+        return self.first, self.stop, self.type
+
     def shifted(self, distance: int) -> TokenSpan:
         return self.moved(lambda first, stop: (first + distance, stop + distance)) if distance else self
 
-    def moved(self, place: Callable[[int, int], tuple[int, int]]) -> TokenSpan:
-        """This span, and the tails of its relations, at the `place` of each (first, stop)."""
-        details = tuple(
-            detail._replace(tail=(*place(*detail.tail[:2]), detail.tail[2])) if detail.tail else detail
-            for detail in self.details
-        )
-        return TokenSpan(*place(self.first, self.stop), self.type, self.score, details)
+    def moved(self, move: Callable[[int, int], tuple[int, int]]) -> TokenSpan:
+        """Return this span with `move` applied to its (first, stop), and to those of its relations' tails."""
+        details = []
+        for detail in self.details:
+            if detail.tail:
+                first, stop, tail_type = detail.tail
+                detail = detail._replace(tail=(*move(first, stop), tail_type))
+            details.append(detail)
+        return TokenSpan(*move(self.first, self.stop), self.type, self.score, tuple(details))
 
     def with_details(self, *details: Detail) -> TokenSpan:
-        return TokenSpan(*self[:4], self.details + details)
+        return TokenSpan(self.first, self.stop, self.type, self.score, self.details + details)
 
     def folded(self, parents: Mapping[str, str]) -> TokenSpan:
-        """As `Document.fold_types` does."""
-        details = [
-            d._replace(tail=(*d.tail[:2], parents.get(d.tail[2], d.tail[2]))) if d.tail else d for d in self.details
-        ]
+        """Replace each fine type in `parents` by its parent, as `Document.fold_types` does."""
+        details = []
+        for detail in self.details:
+            if detail.tail:
+                first, stop, tail_type = detail.tail
+                detail = detail._replace(tail=(first, stop, parents.get(tail_type, tail_type)))
+            details.append(detail)
         if self.type in parents:
             details.append(Detail(SUBTYPE, self.type))
         return self._replace(type=parents.get(self.type, self.type), details=tuple(details))
@@ -68,7 +83,7 @@ def outer_first(span: TokenSpan) -> tuple[int, int, str]:
 
 def without_rivals(spans: list[TokenSpan]) -> list[TokenSpan]:
     """Where spans of one type overlap, keep the likeliest."""
-    # The probabilities of rivals add up to 1 at most.
+    # Overlapping spans of one type have probabilities that add up to 1 at most, so two cannot both be above a half.
     if all(span.score > 0.5 for span in spans):
         return spans
     kept: list[TokenSpan] = []
@@ -81,5 +96,5 @@ def without_rivals(spans: list[TokenSpan]) -> list[TokenSpan]:
 def relations_among(spans: Sequence[TokenSpan | None]) -> list[Relation]:
     """The spans' relations, with indices into `spans`."""
     links = [(head, detail) for head, span in enumerate(spans) if span for detail in span.details if detail.tail]
-    indices: dict[Any, int] = {span[:3]: index for index, span in enumerate(spans) if span} if links else {}
+    indices: dict[Any, int] = {span.place: index for index, span in enumerate(spans) if span} if links else {}
     return [Relation(detail.value, head, indices[detail.tail]) for head, detail in links]

@@ -1,4 +1,4 @@
-"""Cut a text's tokens into the stretches that a model reads at once."""
+"""Cut a text's tokens into windows: the stretches that a network reads at once."""
 
 import re
 from bisect import bisect_left
@@ -28,7 +28,9 @@ def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[i
             stop = line_end
             if stop - first > MAX_WINDOW_TOKENS:
                 candidates = range(first + MAX_WINDOW_TOKENS // 2, first + MAX_WINDOW_TOKENS + 1)
-                stop = max(candidates, key=lambda index: (index not in inside, _pause(text, tokens, index), index))
+                stop = max(
+                    candidates, key=lambda index: (index not in inside, _cut_quality(text, tokens, index), index)
+                )
                 while stop in inside:
                     stop += 1
             windows.append(range(first, stop))
@@ -37,10 +39,10 @@ def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[i
 
 
 def _line_starts(text: str) -> Iterator[int]:
-    """Where lines start, less those that only go on with a line that was wrapped at a fixed width.
+    """Yield the offset of each line, except lines that continue one that was wrapped at a fixed width.
 
-    A line looks wrapped if it stops mid-sentence where the next word would not have fitted. A list has such a line too,
-    so the next must also start with a small letter, or most lines must look so.
+    A line looks wrapped if it stops mid-sentence and the next word would not have fitted on it. The longest item of a
+    list looks the same, so either the next line must also start in lower case, or most lines must look wrapped.
     """
     lines = text.splitlines(keepends=True)
     pairs = list(pairwise(line.rstrip() for line in lines))
@@ -55,7 +57,7 @@ def _line_starts(text: str) -> Iterator[int]:
             yield offset
 
 
-def _pause(text: str, tokens: Sequence[Offsets], index: int) -> tuple[bool, ...]:
+def _cut_quality(text: str, tokens: Sequence[Offsets], index: int) -> tuple[bool, ...]:
     """How good a cut before this token is: after a sentence, else after a clause, else at least at a space."""
     (previous_start, previous_end), (start, _) = tokens[index - 1], tokens[index]
     previous = text[previous_start:previous_end]

@@ -18,13 +18,13 @@ def unaccented(word: str) -> str:
 
 
 def abridged(word: str) -> str:
-    """The two ends of a word that is longer than any real one, so that junk costs no more than a word does."""
+    """Cut an overlong word down to its two ends, so that junk costs no more time than a real word."""
     return word if len(word) <= _LONGEST_WORD else word[:16] + word[-16:]
 
 
 def fold(word: str) -> str:
     """Drop case, accents and invisible characters, and write every digit as 0, so that no number is remembered."""
-    return _known_fold(word) if len(word) <= _LONGEST_WORD else _fold(word)
+    return _cached_fold(word) if len(word) <= _LONGEST_WORD else _fold(word)
 
 
 def _fold(word: str) -> str:
@@ -32,16 +32,16 @@ def _fold(word: str) -> str:
     return plain if plain.isalpha() else _DIGIT.sub("0", plain)
 
 
-_known_fold = lru_cache(maxsize=100_000)(_fold)
+_cached_fold = lru_cache(maxsize=100_000)(_fold)
 
 
 def letters(text: str) -> str:
-    """What a text has in common with its repeats, whatever their case, accents, numbers, spacing and punctuation."""
+    """A key for finding repeated texts, which ignores case, accents, the values of digits, spacing and punctuation."""
     return "".join(fold(character) for character in text if character.isalnum())
 
 
 def frequent_words(documents: Iterable[Iterable[str]], min_documents: int = 5) -> set[str]:
-    """The folded words of at least `min_documents` different documents, which a patient's name or number is not."""
+    """The folded words that occur in at least `min_documents` different documents. This leaves out patients' names."""
     distinct = {frozenset(map(fold, words)) for words in documents}
     counts = Counter(word for words in distinct for word in words)
     return {word for word, count in counts.items() if count >= min_documents}

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ..records import Document, Entity, reading_order
 from ..records.conversation import Conversation, Turn
 
-_GLUED_WORDS = 0.01
-_MISTYPED_WORDS = 0.03
-_REPLACED_WORDS = 0.06
-_REPLACED_TURNS = 0.15
-_DROPPED_TURNS = 0.1
+_SPACE_DROP_RATE = 0.01
+_TYPO_RATE = 0.03
+_WORD_REPLACEMENT_RATE = 0.06
+_TURN_REPLACEMENT_RATE = 0.15
+_TURN_DROP_RATE = 0.1
 _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 
 
@@ -31,7 +31,7 @@ def with_swapped_mentions(
 
     What is nested in a mention goes with it. Attributes and relations depend on the context, and are left out.
     """
-    draw, mentions = random.Random(seed), defaultdict(list)
+    rng, mentions = random.Random(seed), defaultdict(list)
     sources = [(document, _outermost(document)) for document in documents]
     for document, entities in sources:
         for entity in entities:
@@ -39,28 +39,28 @@ def with_swapped_mentions(
     for document, entities in copies * sources:
         stretches, done = [], 0
         for entity in entities:
-            if draw.random() < share and not _is_crossed(entity, document):
-                stretches += [_Stretch(document, done, entity.start), draw.choice(mentions[entity.type])]
+            if rng.random() < share and not _is_crossed(entity, document):
+                stretches += [_Stretch(document, done, entity.start), rng.choice(mentions[entity.type])]
                 done = entity.end
         yield _joined([*stretches, _Stretch(document, done, len(document.text))])
 
 
 def varied_texts(documents: Sequence[Document], copies: int = 1, seed: int = 1) -> Iterator[str]:
-    """Each text `copies` times, with other mentions and a few other words, typed in a hurry. None is unchanged."""
-    draw = random.Random(seed)
+    """Each text `copies` times, with swapped mentions, a few replaced words and typos. Unchanged copies are skipped."""
+    rng = random.Random(seed)
     words = sorted({word.lower() for document in documents for word in _LONG_WORD.findall(document.text)})
     for document, swapped in zip(
         copies * [*documents], with_swapped_mentions(documents, copies, seed, 0.5), strict=True
     ):
         # A tagger varies letter case by itself (`recase`), and its embeddings do not see accents.
-        text = _LONG_WORD.sub(lambda word: _varied(word[0], words, draw), swapped.text)
-        if (text := re.sub(" ", lambda _: "" if draw.random() < _GLUED_WORDS else " ", text)) != document.text:
+        text = _LONG_WORD.sub(lambda word: _varied(word[0], words, rng), swapped.text)
+        if (text := re.sub(" ", lambda _: "" if rng.random() < _SPACE_DROP_RATE else " ", text)) != document.text:
             yield text
 
 
 def varied_dialogs(conversations: Sequence[Conversation], copies: int = 1, seed: int = 1) -> Iterator[Conversation]:
     """Each dialog `copies` times without labels, about other items, and with some turns dropped or from elsewhere."""
-    draw, names, by_role = random.Random(seed), defaultdict(list), defaultdict(list)
+    rng, names, by_role = random.Random(seed), defaultdict(list), defaultdict(list)
     for turn in (turn for conversation in conversations for turn in conversation.turns):
         by_role[turn.role].append(turn)
         for entity in turn.entities:
@@ -69,15 +69,15 @@ def varied_dialogs(conversations: Sequence[Conversation], copies: int = 1, seed:
     for conversation in copies * [*conversations]:
         turns = []
         # An item is swapped all through a dialog, so that a later answer still settles an earlier question.
-        swaps = {found.type: draw.choice(items) for found in conversation.findings() if items and draw.random() < 0.5}
+        swaps = {found.type: rng.choice(items) for found in conversation.findings() if items and rng.random() < 0.5}
         for turn in conversation.turns:
-            if draw.random() < _REPLACED_TURNS:
-                turn = draw.choice(by_role[turn.role])
+            if rng.random() < _TURN_REPLACEMENT_RATE:
+                turn = rng.choice(by_role[turn.role])
             text = turn.text
             for entity in reversed(_outermost(Document(text, turn.entities))):
                 if entity.type in swaps:
-                    text = text[: entity.start] + draw.choice(names[swaps[entity.type]]) + text[entity.end :]
-            if draw.random() >= _DROPPED_TURNS:
+                    text = text[: entity.start] + rng.choice(names[swaps[entity.type]]) + text[entity.end :]
+            if rng.random() >= _TURN_DROP_RATE:
                 turns.append(Turn(turn.speaker, text))
         yield Conversation(turns)
 
@@ -110,22 +110,24 @@ def _joined(stretches: Sequence[_Stretch]) -> Document:
             if max(left, start) < min(right, end)
         ]
     has_tokens = all(stretch.document.tokens for stretch in stretches)
-    limits = [types for stretch in stretches if (types := stretch.document.annotated_types)]
-    looked_for = tuple(name for name in limits[0] if all(name in types for types in limits)) if limits else None
+    type_lists = [types for stretch in stretches if (types := stretch.document.annotated_types)]
+    common_types = (
+        tuple(name for name in type_lists[0] if all(name in types for types in type_lists)) if type_lists else None
+    )
     return Document(
-        text, entities, tokens=tokens if has_tokens else None, entities_only=True, annotated_types=looked_for
+        text, entities, tokens=tokens if has_tokens else None, entities_only=True, annotated_types=common_types
     )
 
 
-def _varied(word: str, others: Sequence[str], draw: random.Random) -> str:
-    if others and draw.random() < _REPLACED_WORDS:
-        other = draw.choice(others)
+def _varied(word: str, others: Sequence[str], rng: random.Random) -> str:
+    if others and rng.random() < _WORD_REPLACEMENT_RATE:
+        other = rng.choice(others)
         return other.upper() if word.isupper() else other
-    return _mistyped(word, draw) if draw.random() < _MISTYPED_WORDS else word
+    return _mistyped(word, rng) if rng.random() < _TYPO_RATE else word
 
 
-def _mistyped(word: str, draw: random.Random) -> str:
+def _mistyped(word: str, rng: random.Random) -> str:
     """With a letter dropped, doubled, or swapped with the next."""
-    place = draw.randrange(1, len(word) - 1)
+    place = rng.randrange(1, len(word) - 1)
     letter, following = word[place], word[place + 1]
-    return word[:place] + draw.choice([following, 2 * letter + following, following + letter]) + word[place + 2 :]
+    return word[:place] + rng.choice([following, 2 * letter + following, following + letter]) + word[place + 2 :]

@@ -32,7 +32,7 @@ def calibrate(tagger: NestedTagger | ClinerDialogTagger, dev: Sequence[Document]
 
 
 def _calibration_error(tagger: Any, dev: Sequence[Any]) -> float:
-    """The mean distance between an entity's band's mean score and the share of that band that is right."""
+    """The expected calibration error: each band's gap between mean score and precision, weighted by its entities."""
     if isinstance(tagger, ClinerDialogTagger):
         gold, predicted = (list(map(_with_states_as_types, side)) for side in (dev, tagger.tag(dev)))
     else:

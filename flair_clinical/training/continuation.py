@@ -29,9 +29,12 @@ def continue_training(
     if not corpus.entity_types:
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
     settings = settings or TrainingSettings()
-    own = tagger.config.parent_types
+    tagger_parents = tagger.config.parent_types
     # The corpus may fold a type into one that the tagger folds further.
-    parents = {**own, **{fine: own.get(parent, parent) for fine, parent in corpus.parent_types.items()}}
+    parents = {
+        **tagger_parents,
+        **{fine: tagger_parents.get(parent, parent) for fine, parent in corpus.parent_types.items()},
+    }
     if folded := sorted(set(corpus.parent_types) & set(tagger.entity_types)):
         raise InputError(f"{folded[0]} is one of the model's own types, and cannot be folded into another")
     splits = {
@@ -62,22 +65,24 @@ def _grown(tagger: NestedTagger, types: list[str], parents: dict[str, str], sche
 
 def _completed(documents: list[Document], tagger: NestedTagger, types: list[str], scheme: Scheme) -> list[Document]:
     """`types` and `scheme` are what the corpus labels; the tagger adds the rest."""
-    attributes = {attribute_name(attribute) for own in scheme.attributes.values() for attribute in own}
+    attributes = {attribute_name(attribute) for names in scheme.attributes.values() for attribute in names}
     relations = {name for name, _, _ in scheme.relations}
 
-    def with_details(own: Entity, guessed: Entity) -> Entity:
+    def with_details(annotated: Entity, guessed: Entity) -> Entity:
         added = (
-            name for name in guessed.attributes if attribute_name(name) not in attributes and name not in own.attributes
+            name
+            for name in guessed.attributes
+            if attribute_name(name) not in attributes and name not in annotated.attributes
         )
-        subtype = own.subtype if own.type in scheme.subtypes else guessed.subtype
-        return replace(own, subtype=subtype, attributes=(*own.attributes, *added))
+        subtype = annotated.subtype if annotated.type in scheme.subtypes else guessed.subtype
+        return replace(annotated, subtype=subtype, attributes=(*annotated.attributes, *added))
 
-    whole = []
+    completed = []
     for document, found in zip(documents, tagger.tag(documents), strict=True):
         added = [entity for entity in found.entities if entity.type not in (document.annotated_types or types)]
         annotated = document.annotated_types and (*document.annotated_types, *tagger.entity_types)
-        whole.append(replace(document, entities=document.entities + added, annotated_types=annotated))
-    for given, document, guessed in zip(documents, whole, tagger.describe(whole), strict=True):
+        completed.append(replace(document, entities=document.entities + added, annotated_types=annotated))
+    for given, document, guessed in zip(documents, completed, tagger.describe(completed), strict=True):
         count = len(given.entities)
         document.entities = [
             *map(with_details, given.entities, guessed.entities, strict=False),
@@ -87,4 +92,4 @@ def _completed(documents: list[Document], tagger: NestedTagger, types: list[str]
             link for link in guessed.relations if link.type not in relations or max(link.head, link.tail) >= count
         ]
         document.entities_only = given.entities_only and bool(scheme.attributes or scheme.relations)
-    return whole
+    return completed

@@ -9,7 +9,7 @@ from tqdm.auto import tqdm
 
 from ..datasets.base import SplitCorpus
 from ..datasets.dialog import Dialog, as_conversation
-from ..datasets.dialog_corpora import DialogCorpus, spoken
+from ..datasets.dialog_corpora import DialogCorpus, turn_texts
 from ..models import ClinerDialogTagger
 from ..models.cliner.tagger import DialogLike
 from ..records.conversation import Conversation
@@ -43,18 +43,18 @@ def distill_dialogs(
     settings, labelled = settings or TrainingSettings(), corpus.conversations["train"]
     given = (as_conversation(dialog, name=index) for index, dialog in enumerate(unlabelled))
     added = _new_dialogs(chain(given, varied_dialogs(labelled, copies, settings.seed)), corpus)
-    lessons = [
-        *((Dialog(item), GOLD_SHARE) for item in labelled if item.turns),
-        *((Dialog(item), 0.0) for item in added),
+    examples = [
+        *((Dialog(conversation), GOLD_SHARE) for conversation in labelled if conversation.turns),
+        *((Dialog(conversation), 0.0) for conversation in added),
     ]
-    for chunk in batched(tqdm(lessons, "teachers", leave=False, disable=None), _DIALOGS_AT_ONCE):
+    for chunk in batched(tqdm(examples, "teachers", leave=False, disable=None), _DIALOGS_AT_ONCE):
         with collector_paused():
             tokens = [student.gold_tokens(dialog) for dialog, _ in chunk]
             votes = zip(*(teacher.guesses(tokens) for teacher in teachers), strict=True)
-            for (dialog, gold_share), own, guesses in zip(chunk, tokens, votes, strict=True):
+            for (dialog, gold_share), gold, guesses in zip(chunk, tokens, votes, strict=True):
                 shares = [gold_share, *[(1 - gold_share) / len(teachers)] * len(teachers)]
-                dialog.guesses = _mixed([own.mentions, *guesses], shares)
-    splits = {"train": [dialog for dialog, _ in lessons], "dev": dev}
+                dialog.guesses = _weighted_sum([gold.mentions, *guesses], shares)
+    splits = {"train": [dialog for dialog, _ in examples], "dev": dev}
     return train(student, SplitCorpus(splits, corpus.name), folder, settings)
 
 
@@ -63,16 +63,16 @@ def _has_mentions_head(tagger: object) -> bool:
 
 
 def _new_dialogs(conversations: Iterable[Conversation], corpus: DialogCorpus) -> Iterator[Conversation]:
-    seen = {spoken(conversation) for split in corpus.conversations.values() for conversation in split}
+    seen = {turn_texts(conversation) for split in corpus.conversations.values() for conversation in split}
     for conversation in conversations:
-        if conversation.turns and (key := spoken(conversation)) not in seen:
+        if conversation.turns and (key := turn_texts(conversation)) not in seen:
             seen.add(key)
             yield Conversation(conversation.blank().turns)
 
 
-def _mixed(votes: Sequence[Sequence[Mention]], shares: Sequence[float]) -> list[Mention]:
+def _weighted_sum(votes: Sequence[Sequence[Mention]], shares: Sequence[float]) -> list[Mention]:
     scores: dict[tuple[int, int, str, str], float] = defaultdict(float)
     for mentions, share in zip(votes, shares, strict=True):
-        for mention in mentions:
-            scores[mention[:4]] += share * mention.score
-    return [Mention(*reading, round(score, 4)) for reading, score in scores.items()]
+        for first, stop, item, state, score in mentions:
+            scores[first, stop, item, state] += share * score
+    return [Mention(*key, round(score, 4)) for key, score in scores.items()]

@@ -25,10 +25,13 @@ from .settings import TrainingSettings
 GOLD_SHARE = 0.5
 
 
-class _Lesson(NamedTuple):
-    """A line, what annotators looked for in it, its `gold` entities, and all its `labels`, for their details."""
+class _Example(NamedTuple):
+    """A window to train on. `annotated` says which types and details were annotated in it.
 
-    reading: TokenizedText
+    `gold` has the entities that the student can learn, and `labels` has all of them, with their details.
+    """
+
+    text: TokenizedText
     annotated: Coverage
     gold: Sequence[TokenSpan] = ()
     labels: Sequence[TokenSpan] = ()
@@ -43,7 +46,7 @@ def distill(
     copies: int = 1,
     settings: TrainingSettings | None = None,
 ) -> list[History]:
-    """As `train`, on the teacher's reading of the train split, `unlabelled` texts, and varied `copies` of that split.
+    """As `train`, on the teacher's predictions for the train split, varied `copies` of it, and `unlabelled` texts.
 
     Subtypes, attributes and relations are learned from the corpus alone. An added line that any split also has, in
     any letter case and spacing, is left out.
@@ -60,16 +63,19 @@ def distill(
     splits: list[Any] = [corpus.train, corpus.test]
     labelled, test = (list(split or []) for split in splits)
     texts = chain(unlabelled, varied_texts(corpus.documents.get("train", []), copies, settings.seed))
-    lessons = [
-        *(_lesson(sentence, student) for sentence in labelled),
-        *_new_lines(texts, corpus.tokenizer, chain(labelled, dev, test)),
+    examples = [
+        *(_labelled_example(sentence, student) for sentence in labelled),
+        *_unlabelled_examples(texts, corpus.tokenizer, chain(labelled, dev, test)),
     ]
-    taught = []
-    for chunk in batched(tqdm(lessons, "teacher", leave=False, disable=None), POINTS_AT_ONCE):
+    sentences = []
+    for chunk in batched(tqdm(examples, "teacher", leave=False, disable=None), POINTS_AT_ONCE):
         with collector_paused():
-            guesses = ensemble.guesses([lesson.reading for lesson in chunk])
-            taught += [_taught(lesson, own, student.label_type) for lesson, own in zip(chunk, guesses, strict=True)]
-    return train(student, SplitCorpus({"train": taught, "dev": dev}, corpus.name), folder, settings)
+            guesses = ensemble.guesses([example.text for example in chunk])
+            sentences += [
+                _training_sentence(example, spans, student.label_type)
+                for example, spans in zip(chunk, guesses, strict=True)
+            ]
+    return train(student, SplitCorpus({"train": sentences, "dev": dev}, corpus.name), folder, settings)
 
 
 def required_dev(corpus: SplitCorpus[Any]) -> list[Any]:
@@ -80,27 +86,27 @@ def required_dev(corpus: SplitCorpus[Any]) -> list[Any]:
     return list(dev)
 
 
-def _lesson(sentence: Sentence, student: NestedTagger) -> _Lesson:
+def _labelled_example(sentence: Sentence, student: NestedTagger) -> _Example:
     gold = one_layer_per_type(student.gold_spans(sentence), Losses())
     labels = labelled_spans(sentence, student.label_type)
-    return _Lesson(TokenizedText(*text_and_tokens(sentence)), coverage_of(sentence), gold, labels)
+    return _Example(TokenizedText(*text_and_tokens(sentence)), coverage_of(sentence), gold, labels)
 
 
-def _new_lines(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[_Lesson]:
+def _unlabelled_examples(texts: Iterable[str], tokenizer: Tokenizer, known: Iterable[Sentence]) -> Iterator[_Example]:
     seen = {letters(sentence.text) for sentence in known}
     for text in texts:
         tokens = tokenizer(text)
         for window in cut_windows(text, tokens):
-            own = tokens[window.start : window.stop]
-            if (key := letters(text[own[0][0] : own[-1][1]])) not in seen:
+            window_tokens = tokens[window.start : window.stop]
+            if (key := letters(text[window_tokens[0][0] : window_tokens[-1][1]])) not in seen:
                 seen.add(key)
-                yield _Lesson(TokenizedText(text, own), Coverage(types=()))
+                yield _Example(TokenizedText(text, window_tokens), Coverage(types=()))
 
 
-def _taught(lesson: _Lesson, guesses: Sequence[TokenSpan], label_type: str) -> Sentence:
-    (text, tokens, *_), annotated, gold, labels = lesson
+def _training_sentence(example: _Example, guesses: Sequence[TokenSpan], label_type: str) -> Sentence:
+    (text, tokens, *_), annotated, gold, labels = example
     targets = [
-        *(TokenSpan(*span[:3], GOLD_SHARE) for span in gold if annotated.has_type(span.type)),
+        *(TokenSpan(*span.place, GOLD_SHARE) for span in gold if annotated.has_type(span.type)),
         *(span._replace(score=span.score * (1 - GOLD_SHARE * annotated.has_type(span.type))) for span in guesses),
     ]
     return make_sentence(text, tokens, labels, label_type, Coverage(annotated.questions, guesses=targets))

@@ -22,7 +22,7 @@ from .settings import TrainingSettings
 
 
 class Job(NamedTuple):
-    """A model or such a part, completed settings, and where its unfinished state is kept."""
+    """One model to train, or one independent part of it, with completed settings and the path of its checkpoint."""
 
     tagger: ClinicalModel[Any]
     settings: TrainingSettings
@@ -79,7 +79,7 @@ def _optimizer(tagger: ClinicalModel[Any], settings: TrainingSettings) -> torch.
 
 @contextmanager
 def _same_card(tagger: ClinicalModel[Any]) -> Iterator[None]:
-    """Flair's trainer writes a model card as it starts, by which an interrupted model would pass for a trained one."""
+    """Restore the model card. Flair's trainer writes one as it starts, so an interrupted model would look trained."""
     card = tagger.model_card
     try:
         yield

@@ -24,10 +24,10 @@ from .history import History
 from .parallel import fit_in_parallel
 from .settings import TrainingSettings
 
-# A tenth of fewer sentences or dialogs says too little about which epoch is best to be worth their loss to training.
-_FEWEST_POINTS_TO_HOLD_OUT = 500
+# With fewer sentences or dialogs, a tenth of them is too few to choose the best epoch, and is better trained on.
+_MIN_POINTS_FOR_DEV_SPLIT = 500
 # At the full rate, a small corpus makes a trained model forget what it knew.
-_SHARE_OF_RATE_WHEN_TRAINED = 0.1
+_FINE_TUNING_RATE_FACTOR = 0.1
 
 
 def train(
@@ -52,7 +52,7 @@ def train(
         raise InputError(f"{corpus.name}: the train split has no {tagger.label_type!r} entity of the model's types")
     # Taken before the settings are completed, so that a run can resume on other hardware.
     fingerprint = _fingerprint(tagger, settings, [*train_points, *dev_points])
-    rate = tagger.usual_learning_rate * (_SHARE_OF_RATE_WHEN_TRAINED if tagger.model_card else 1)
+    rate = tagger.usual_learning_rate * (_FINE_TUNING_RATE_FACTOR if tagger.model_card else 1)
     settings = settings.completed(len(train_points), rate)
     with _unfinished_run(Path(folder), fingerprint) as work:
         log.info("%s: %d to train on, %d to choose the best epoch on", corpus.name, len(train_points), len(dev_points))
@@ -89,7 +89,7 @@ def _data_points(corpus: Corpus[Any], seed: int) -> tuple[list[Any], list[Any]]:
     train_split, dev = ([point for point in split or [] if len(point)] for split in splits)
     if dev:
         return train_split, dev
-    if len(train_split) < _FEWEST_POINTS_TO_HOLD_OUT:
+    if len(train_split) < _MIN_POINTS_FOR_DEV_SPLIT:
         log.info("There is no dev split, so the last epoch is kept.")
         return train_split, []
     log.info("There is no dev split, so a tenth of the train split chooses the best epoch.")
@@ -101,7 +101,7 @@ def _fingerprint(tagger: ClinicalModel[Any], settings: TrainingSettings, points:
     shapes = [(name, weight.shape) for name, weight in tagger.state_dict().items()]
     digest = sha256(ascii((settings, tagger.config, shapes)).encode())
     if tagger.model_card:
-        # Two models to go on from may be alike in all but their past.
+        # Two trained models may have the same settings and shapes, and differ only in their training history.
         digest.update(ascii(tagger.model_card.get("histories")).encode())
     for point in points:
         digest.update(ascii(tagger.training_view(point)).encode())

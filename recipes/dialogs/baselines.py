@@ -34,7 +34,7 @@ class PlainHead(LabelHead):
         return torch.arange(len(labels), device=flair.device)
 
     def window_logits(self, batch, states, vectors):
-        groups = batch.passages.groups
+        groups = batch.sequences.groups
         return self.classifier(groups.join_sequences([group.pad(states).amax(0) for group in groups]))[:, vectors]
 
 
@@ -116,16 +116,16 @@ class WindowBaseline:
         tagged = [conversation.blank() for conversation in conversations]
         dialogs = [dialog_tokens(conversation, self.tokenizer, Losses()) for conversation in tagged]
         sentences = [_sentences(dialog) for dialog in dialogs]
-        by_length = sorted((sentence for own in sentences for sentence in own), key=len)
+        by_length = sorted((sentence for dialog_sentences in sentences for sentence in dialog_sentences), key=len)
         for start in range(0, len(by_length), _WINDOWS_IN_BATCH):
             self.model.eval().predict(by_length[start : start + _WINDOWS_IN_BATCH])
-        for conversation, dialog, own in zip(tagged, dialogs, sentences, strict=True):
-            for window, sentence in zip(dialog.windows, own, strict=True):
+        for conversation, dialog, dialog_sentences in zip(tagged, dialogs, sentences, strict=True):
+            for window, sentence in zip(dialog.windows, dialog_sentences, strict=True):
                 for span in sentence.get_spans("state"):
                     first, last = window[span[0].idx - 1], window[span[-1].idx - 1]
-                    for piece in (piece for piece in dialog.pieces if piece.first < first and last < piece.stop):
+                    for part in (part for part in dialog.turn_parts if part.first < first and last < part.stop):
                         turn, start, end = (
-                            conversation.turns[piece.turn],
+                            conversation.turns[part.turn],
                             dialog.offsets[first][0],
                             dialog.offsets[last][1],
                         )

@@ -7,7 +7,7 @@ from tests.samples import found, small_tagger
 
 def voter(types, *spans):
     tagger = small_tagger(types=types)
-    tagger.guesses = lambda readings, _: [[TokenSpan(*span) for span in spans] for _ in readings]
+    tagger.guesses = lambda texts, _: [[TokenSpan(*span) for span in spans] for _ in texts]
     return tagger
 
 

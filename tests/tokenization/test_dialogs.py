@@ -13,15 +13,15 @@ turns = st.builds(Turn, st.sampled_from(["doctor", "患者", "Madre"]), awkward_
 def test_a_window_is_the_doctors_run_and_the_others_that_follow():
     speakers = ["patient", "doctor", "doctor", "patient", "Madre", "doctor"]
     dialog = dialog_tokens(Conversation([Turn(speaker, "hola") for speaker in speakers]), TOKENIZER, Losses())
-    assert [piece.window for piece in dialog.pieces] == [0, 1, 1, 1, 1, 2]
+    assert [part.window for part in dialog.turn_parts] == [0, 1, 1, 1, 1, 2]
 
 
 @given(st.lists(turns, max_size=8))
 def test_no_turn_and_no_token_is_lost(turns):
     dialog = dialog_tokens(Conversation(turns), TOKENIZER, Losses())
-    kept = {index: [] for index in sorted({piece.turn for piece in dialog.pieces})}
-    for piece in dialog.pieces:
-        kept[piece.turn] += dialog.offsets[piece.first + 1 : piece.stop]
+    kept = {index: [] for index in sorted({part.turn for part in dialog.turn_parts})}
+    for part in dialog.turn_parts:
+        kept[part.turn] += dialog.offsets[part.first + 1 : part.stop]
     assert list(kept.values()) == [TOKENIZER(turn.text) for turn in turns]
     assert [token for window in dialog.windows for token in window] == list(range(len(dialog.words)))
     assert all(0 < len(window) <= MAX_WINDOW_TOKENS + 1 for window in dialog.windows)

@@ -22,35 +22,39 @@ class Found(NamedTuple):
 
 
 class WordSequences:
-    """Lists of words for the encoder, with each token's kind, and the number of the dialog or label that owns it."""
+    """The encoder's input: the words of windows or of labels.
+
+    `kinds` (all tokens,) is each token's kind, and `sequence_ids` (all tokens,) the number of its dialog or label.
+    """
 
     def __init__(self, words: Sequence[Sequence[str]], kinds: torch.Tensor, sizes: Sequence[int]) -> None:
-        self.tokens = TokenBatch([WordSequence(own, partial(Sentence, list(own))) for own in words])
-        self.groups = LengthGroups([len(own) for own in words], flair.device)
+        self.tokens = TokenBatch([WordSequence(sequence, partial(Sentence, list(sequence))) for sequence in words])
+        self.groups = LengthGroups([len(sequence) for sequence in words], flair.device)
         self.kinds = kinds.to(flair.device)
-        self.owners = torch.arange(len(sizes)).repeat_interleave(torch.tensor(sizes)).to(flair.device)
+        self.sequence_ids = torch.arange(len(sizes)).repeat_interleave(torch.tensor(sizes)).to(flair.device)
 
 
 class DialogBatch:
     """Dialogs that have turns. `turns`, `windows` and `is_doctor` are (all tokens,), counted within each dialog.
 
-    Unless it is to be encoded `in_bfloat16`, the precision is the caller's, which in training is the trainer's.
+    With `in_bfloat16`, the encoder runs in bfloat16. Otherwise the caller, such as the trainer, sets the precision.
     """
 
     def __init__(self, dialogs: Sequence[DialogTokens], in_bfloat16: bool = False) -> None:
         self.dialogs, self.in_bfloat16 = dialogs, in_bfloat16
         self.sizes = [len(dialog.words) for dialog in dialogs]
         self.firsts = [0, *accumulate(self.sizes)][:-1]
-        pieces = torch.tensor([piece for dialog in dialogs for piece in dialog.pieces])
-        lengths = pieces[:, 1] - pieces[:, 0]
-        self.piece_lengths: list[int] = lengths.tolist()
-        by_token = pieces.repeat_interleave(lengths, dim=0)
-        is_mark = torch.zeros(len(by_token), dtype=torch.bool).index_fill(0, lengths.cumsum(0) - lengths, True)
+        turn_parts = torch.tensor([part for dialog in dialogs for part in dialog.turn_parts])
+        part_firsts, part_stops, *_ = turn_parts.unbind(1)
+        lengths = part_stops - part_firsts
+        self.turn_part_lengths: list[int] = lengths.tolist()
+        _, _, turns, windows, is_doctor = turn_parts.repeat_interleave(lengths, dim=0).unbind(1)
+        is_mark = torch.zeros(len(turns), dtype=torch.bool).index_fill(0, lengths.cumsum(0) - lengths, True)
         words = [dialog.words[window.start : window.stop] for dialog in dialogs for window in dialog.windows]
-        self.passages = WordSequences(words, by_token[:, 4] + 2 * is_mark, self.sizes)
-        self.turns, self.windows, self.is_doctor = by_token[:, 2:].to(flair.device).unbind(1)
+        self.sequences = WordSequences(words, is_doctor + 2 * is_mark, self.sizes)
+        self.turns, self.windows, self.is_doctor = (column.to(flair.device) for column in (turns, windows, is_doctor))
         self.is_mark = is_mark.to(flair.device)
 
     def identities(self) -> torch.Tensor:
         """(all tokens,): a number that only the same word in the same dialog shares."""
-        return self.passages.tokens.flat_places * len(self.sizes) + self.passages.owners
+        return self.sequences.tokens.flat_places * len(self.sizes) + self.sequences.sequence_ids

@@ -15,8 +15,8 @@ from ...tokenization import Tokenizer
 from .batch import DialogBatch, WordSequences
 from .config import DialogConfig
 
-# Kinds 0 to 3 are the two sides' words and marks. A state has a kind of its own, because an embedding may not know
-# the English word for it.
+# Token kinds: 0 and 1 are the words of others and of the doctor, and 2 and 3 the marks that start their turns.
+# Each state has a separate kind, because an embedding may not know the English word for it.
 _ITEM_WORD, _FIRST_STATE_WORD = 4, 5
 _KIND_SIZE = 16
 
@@ -44,7 +44,7 @@ class WindowEncoder(nn.Module):
     def forward(self, batch: DialogBatch) -> Tensor:
         """Return (all tokens, hidden)."""
         with mixed_precision(bfloat16=True) if batch.in_bfloat16 else nullcontext():
-            states = self._encode(batch.passages).float()
+            states = self._encode(batch.sequences).float()
         return states if self.memory is None else self.memory(states, batch.identities())
 
     def labels(self, labels: Sequence[tuple[str, str]]) -> Tensor:
@@ -54,18 +54,19 @@ class WindowEncoder(nn.Module):
             name = [item[start:end] for start, end in self.text_tokenizer(item)]
             words.append([*name, state])
             kinds += [*[_ITEM_WORD] * len(name), _FIRST_STATE_WORD + STATES.index(state)]
-        passages = WordSequences(words, torch.tensor(kinds), list(map(len, words)))
-        states = self._encode(passages)
+        sequences = WordSequences(words, torch.tensor(kinds), list(map(len, words)))
+        states = self._encode(sequences)
         means = [
-            (group.pad(states) * group.is_token[..., None]).sum(0) / group.lengths[:, None] for group in passages.groups
+            (group.pad(states) * group.is_token[..., None]).sum(0) / group.lengths[:, None]
+            for group in sequences.groups
         ]
-        return passages.groups.join_sequences(means)
+        return sequences.groups.join_sequences(means)
 
-    def _encode(self, passages: WordSequences) -> Tensor:
-        parts = with_word_dropout(self.embeddings.flat(passages.tokens), self.word_dropout * self.training)
-        states = torch.cat([*parts, self.kinds(passages.kinds)], dim=-1)
+    def _encode(self, sequences: WordSequences) -> Tensor:
+        parts = with_word_dropout(self.embeddings.flat(sequences.tokens), self.word_dropout * self.training)
+        states = torch.cat([*parts, self.kinds(sequences.kinds)], dim=-1)
         if self.lstm is not None:
-            groups = passages.groups
+            groups = sequences.groups
             return self.norm(groups.join_tokens([self.lstm(group.pad(states), group.lengths) for group in groups]))
         states = self.projection(states)
-        return self.norm(states if self.convolutions is None else self.convolutions(states, passages.owners))
+        return self.norm(states if self.convolutions is None else self.convolutions(states, sequences.sequence_ids))

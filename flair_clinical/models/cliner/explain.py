@@ -1,4 +1,4 @@
-"""From a head's attention weights to the records that the picture of the paper's Fig. 4 is drawn from."""
+"""Turn a head's attention weights into `Attention` records, from which the paper's Fig. 4 is drawn."""
 
 from ...records.conversation import AttendedToken, Attention, RecordEntry
 from ...tokenization import DialogTokens, Mention
@@ -21,17 +21,19 @@ def attention_behind(
         for window, labels in zip(dialog.windows, found.labels, strict=False)
         for label in labels
     ]
-    asked = [next(m for m in candidates if (m.item, m.state) == (entry.type, entry.state)) for entry in entries]
-    asked.sort()
-    if not asked:
+    mentions = [next(m for m in candidates if (m.item, m.state) == (entry.type, entry.state)) for entry in entries]
+    mentions.sort()
+    if not mentions:
         return []
-    token_weights, window_weights = head.attention(DialogBatch([dialog]), encoder, asked)
+    token_weights, window_weights = head.attention(DialogBatch([dialog]), encoder, mentions)
     explained = []
-    for mention, weights, shares in zip(asked, token_weights.tolist(), window_weights.tolist(), strict=True):
+    for mention, weights, shares in zip(mentions, token_weights.tolist(), window_weights.tolist(), strict=True):
         tokens: list[list[AttendedToken]] = [[] for _ in dialog.windows]
-        for piece in dialog.pieces:
-            own = range(piece.first, piece.stop)
-            tokens[piece.window] += [AttendedToken(piece.turn, *dialog.offsets[token], weights[token]) for token in own]
+        for part in dialog.turn_parts:
+            indices = range(part.first, part.stop)
+            tokens[part.window] += [
+                AttendedToken(part.turn, *dialog.offsets[token], weights[token]) for token in indices
+            ]
         window = next(number for number, window in enumerate(dialog.windows) if mention.first in window)
         explained.append(Attention(mention.item, mention.state, window, tokens, shares))
     return explained

@@ -16,8 +16,8 @@ from .encoder import WindowEncoder
 
 # Summaries take (windows x labels x hidden) of memory, so prediction goes through the labels in parts.
 _LABELS_AT_ONCE = 32
-# A window of one dialog of a batch, and a row of the label vectors.
-_InPlay = tuple[int, int, int]
+# A label that a window has: (dialog in the batch, window in the dialog, row of the label vectors).
+_WindowLabel = tuple[int, int, int]
 
 
 class LabelHead(nn.Module):
@@ -39,20 +39,24 @@ class LabelHead(nn.Module):
         labels, weights = self._training_labels(batch)
         rows = {label: row for row, label in enumerate(labels)}
         states, vectors = encoder(batch), self.label_vectors(labels, encoder)
-        present = [own for dialog in batch.dialogs for own in dialog.labels]
-        targets = states.new_tensor([[label in own for label in labels] for own in present], dtype=torch.float)
+        labels_by_window = [gold_labels for dialog in batch.dialogs for gold_labels in dialog.labels]
+        targets = states.new_tensor(
+            [[label in gold_labels for label in labels] for gold_labels in labels_by_window], dtype=torch.float
+        )
         logits = self.window_logits(batch, states, vectors).float()
         loss = binary_cross_entropy_with_logits(logits, targets, weights.to(logits.device), reduction="sum")
-        in_play = [
+        window_labels = [
             (number, window, rows[label])
             for number, dialog in enumerate(batch.dialogs)
-            for window, own in enumerate(dialog.labels if dialog.mentions else [])
-            for label in sorted(own)
+            for window, gold_labels in enumerate(dialog.labels if dialog.mentions else [])
+            for label in sorted(gold_labels)
         ]
-        if self.pointer is None or not in_play:
+        if self.pointer is None or not window_labels:
             return loss
-        edges = [edge for number, window, row in in_play for edge in _edges(batch.dialogs[number], window, labels[row])]
-        logits = self._point(batch, states, vectors, in_play).float()
+        edges = [
+            edge for number, window, row in window_labels for edge in _edges(batch.dialogs[number], window, labels[row])
+        ]
+        logits = self._pointer_logits(batch, states, vectors, window_labels).float()
         return loss + binary_cross_entropy_with_logits(logits, logits.new_tensor(edges), reduction="sum")
 
     def decode(self, batches: Iterable[DialogBatch], encoder: WindowEncoder) -> Iterator[Found]:
@@ -62,61 +66,68 @@ class LabelHead(nn.Module):
             parts = [self.window_logits(batch, states, part) for part in vectors.split(_LABELS_AT_ONCE)]
             probabilities = torch.cat(parts, dim=1).sigmoid()
             places = [(number, w) for number, dialog in enumerate(batch.dialogs) for w in range(len(dialog.windows))]
-            in_play = [(*places[window], row) for window, row in (probabilities > 0.5).nonzero().tolist()]
+            window_labels = [(*places[window], row) for window, row in (probabilities > 0.5).nonzero().tolist()]
             found = [Found([], [[] for _ in dialog.windows]) for dialog in batch.dialogs]
-            for number, window, row in in_play:
+            for number, window, row in window_labels:
                 found[number].labels[window].append(self.labels[row])
-            if self.pointer is not None and in_play:
-                edges = iter(self._point(batch, states, vectors, in_play).sigmoid().tolist())
+            if self.pointer is not None and window_labels:
+                edges = iter(self._pointer_logits(batch, states, vectors, window_labels).sigmoid().tolist())
                 scores = probabilities[probabilities > 0.5].tolist()
-                for (number, window, row), score in zip(in_play, scores, strict=True):
+                for (number, window, row), score in zip(window_labels, scores, strict=True):
                     pointed = _pointed_mentions(batch.dialogs[number], window, edges, self.labels[row], score)
                     found[number].mentions.extend(pointed)
-            yield from (Found(_best_apart(mentions), labels) for mentions, labels in found)
+            yield from (Found(_without_overlaps(mentions), labels) for mentions, labels in found)
 
-    def attention(self, batch: DialogBatch, encoder: WindowEncoder, asked: Sequence[Mention]) -> tuple[Tensor, Tensor]:
-        """For a batch of one dialog, the weights (asked, tokens) and (asked, windows) behind some of its findings."""
-        states, groups = encoder(batch), batch.passages.groups
-        vectors = encoder.labels([(mention.item, mention.state) for mention in asked])
+    def attention(
+        self, batch: DialogBatch, encoder: WindowEncoder, mentions: Sequence[Mention]
+    ) -> tuple[Tensor, Tensor]:
+        """For a batch of one dialog, return the attention weights (mentions, tokens) and (mentions, windows)."""
+        states, groups = encoder(batch), batch.sequences.groups
+        vectors = encoder.labels([(mention.item, mention.state) for mention in mentions])
         parts = [self.label_attention(group.pad(states), group.is_token, vectors) for group in groups]
         tokens = groups.join_tokens([weights.permute(2, 0, 1) for _, weights in parts]).T
         summaries = groups.join_sequences([summary for summary, _ in parts])
         if self.window_attention is None:
-            return tokens, tokens.new_zeros(len(asked), len(summaries))
-        own = batch.windows[[mention.first for mention in asked]]
-        return tokens, self.window_attention.weights(summaries)[torch.arange(len(asked)), own]
+            return tokens, tokens.new_zeros(len(mentions), len(summaries))
+        windows = batch.windows[[mention.first for mention in mentions]]
+        return tokens, self.window_attention.weights(summaries)[torch.arange(len(mentions)), windows]
 
     def label_vectors(self, labels: Sequence[tuple[str, str]], encoder: WindowEncoder) -> Tensor:
         return encoder.labels(labels)
 
     def window_logits(self, batch: DialogBatch, states: Tensor, vectors: Tensor) -> Tensor:
         """Return (all windows, labels)."""
-        groups = batch.passages.groups
+        groups = batch.sequences.groups
         parts = [self.label_attention(group.pad(states), group.is_token, vectors)[0] for group in groups]
         summaries = groups.join_sequences(parts)
         if self.window_attention is not None:
             by_dialog = summaries.split([len(dialog.windows) for dialog in batch.dialogs])
-            summaries = torch.cat([self.window_attention(own) for own in by_dialog])
+            summaries = torch.cat([self.window_attention(dialog_summaries) for dialog_summaries in by_dialog])
         return self.classifier(summaries)[..., 0]
 
-    def _point(self, batch: DialogBatch, states: Tensor, vectors: Tensor, in_play: list[_InPlay]) -> Tensor:
+    def _pointer_logits(
+        self, batch: DialogBatch, states: Tensor, vectors: Tensor, window_labels: list[_WindowLabel]
+    ) -> Tensor:
         assert self.pointer is not None
         pairs = [
             (batch.firsts[number] + token, row)
-            for number, window, row in in_play
+            for number, window, row in window_labels
             for token in batch.dialogs[number].windows[window]
         ]
         return self.pointer(states, vectors, *torch.tensor(pairs, device=states.device).unbind(1))
 
     def _training_labels(self, batch: DialogBatch) -> tuple[list[tuple[str, str]], Tensor]:
-        """Labels and their weights in the loss: all of them, or every state of the batch's items and a sample."""
+        """Return the labels to train on, and their weights in the loss.
+
+        With `sampled_labels`, these are every state of the batch's items and a sample of the other labels.
+        """
         if self.sampled_labels is None or not self.training:
             return self.labels, torch.ones(len(self.labels))
-        items = {item for dialog in batch.dialogs for own in dialog.labels for item, _ in own}
-        near = [label for label in self.labels if label[0] in items]
-        far = [label for label in self.labels if label[0] not in items]
-        sample = [far[index] for index in torch.randperm(len(far))[: self.sampled_labels].tolist()]
-        return near + sample, torch.tensor([1.0] * len(near) + [len(far) / max(len(sample), 1)] * len(sample))
+        items = {item for dialog in batch.dialogs for gold_labels in dialog.labels for item, _ in gold_labels}
+        present = [(item, state) for item, state in self.labels if item in items]
+        absent = [(item, state) for item, state in self.labels if item not in items]
+        sample = [absent[index] for index in torch.randperm(len(absent))[: self.sampled_labels].tolist()]
+        return present + sample, torch.tensor([1.0] * len(present) + [len(absent) / max(len(sample), 1)] * len(sample))
 
 
 def _edges(dialog: DialogTokens, window: int, label: tuple[str, str]) -> list[tuple[bool, bool]]:
@@ -130,14 +141,15 @@ def _pointed_mentions(
     dialog: DialogTokens, window: int, edges: Iterator[list[float]], label: tuple[str, str], score: float
 ) -> Iterator[Mention]:
     """Take a window's start and end probabilities from `edges`, turn by turn, passing over each speaker's mark."""
-    for piece in (piece for piece in dialog.pieces if piece.window == window):
-        _, *own = islice(edges, piece.stop - piece.first)
-        for first, stop, both in pointed_spans(own):
-            yield Mention(piece.first + 1 + first, piece.first + 1 + stop, label[0], label[1], score * both)
+    item, state = label
+    for part in (part for part in dialog.turn_parts if part.window == window):
+        _, *word_edges = islice(edges, part.stop - part.first)
+        for first, stop, span_score in pointed_spans(word_edges):
+            yield Mention(part.first + 1 + first, part.first + 1 + stop, item, state, score * span_score)
 
 
-def _best_apart(mentions: list[Mention]) -> list[Mention]:
-    """Several labels may point at the same words; the likeliest keeps them."""
+def _without_overlaps(mentions: list[Mention]) -> list[Mention]:
+    """Where mentions overlap, as when several labels point at the same words, keep the likeliest."""
     kept: list[Mention] = []
     taken: set[int] = set()
     for mention in sorted(mentions, key=lambda mention: -mention.score):

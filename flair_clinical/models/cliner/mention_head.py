@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,10 @@ from .config import DialogConfig
 from .encoder import WindowEncoder
 
 # Turns further apart than this all count as this far.
-_REACH = 8
-_STRETCH = 1536
-_DISTANCES = torch.arange(-_REACH, _REACH + 1).abs().float()
-_NEARER_FIRST = -0.5 * (_DISTANCES + 4 * (_DISTANCES == _REACH))
+_MAX_TURN_DISTANCE = 8
+_BLOCK_TOKENS = 1536
+_DISTANCES = torch.arange(-_MAX_TURN_DISTANCE, _MAX_TURN_DISTANCE + 1).abs().float()
+_INITIAL_DISTANCE_BIASES = -0.5 * (_DISTANCES + 4 * (_DISTANCES == _MAX_TURN_DISTANCE))
 
 
 class _Spans(NamedTuple):
@@ -46,10 +46,10 @@ class MentionHead(nn.Module):
         self.mention = nn.Sequential(nn.Linear(3 * size, size), nn.GELU(), nn.Dropout(config.dropout))
         self.item_vectors = nn.Embedding(len(items), size)
         nn.init.normal_(self.item_vectors.weight, std=0.1)
-        self.read_words = RelativeAttention(size, _NEARER_FIRST.repeat(4), dropout=config.dropout / 2)
-        same_item_first = torch.cat([_NEARER_FIRST, _NEARER_FIRST / 4 + 2])
+        self.read_words = RelativeAttention(size, _INITIAL_DISTANCE_BIASES.repeat(4), dropout=config.dropout / 2)
+        mention_biases = torch.cat([_INITIAL_DISTANCE_BIASES, _INITIAL_DISTANCE_BIASES / 4 + 2])
         self.read_mentions = nn.ModuleList(
-            RelativeAttention(size, same_item_first, dropout=config.dropout / 2) for _ in range(2)
+            RelativeAttention(size, mention_biases, dropout=config.dropout / 2) for _ in range(2)
         )
         self.state = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, len(STATES)))
 
@@ -58,30 +58,30 @@ class MentionHead(nn.Module):
         states, by_dialog = encoder(batch), [dialog.mentions for dialog in batch.dialogs]
         edges = (
             (0, 0, shift + mention.first, shift + mention.stop, mention.score)
-            for shift, own in zip(batch.firsts, by_dialog, strict=True)
-            for mention in own
+            for shift, mentions in zip(batch.firsts, by_dialog, strict=True)
+            for mention in mentions
         )
         tags = self.crf.shares_of(edges, len(states), 1)
         loss = cross_entropy(self.tags(states), tags.flatten(1).to(states.device), reduction="sum")
         likely = list(map(_likely_spans, by_dialog))
         if not any(likely):
             return loss
-        spans = _spans_of(batch, [[readings[0] for readings in own] for own in likely])
-        items, gold_states = self._targets([readings for own in likely for readings in own], states.device)
+        spans = _spans_of(batch, [[candidates[0] for candidates in by_span] for by_span in likely])
+        items, gold_states = self._targets([candidates for by_span in likely for candidates in by_span], states.device)
         features = _features(states, spans)
         loss = loss + cross_entropy(self.item(features), items, reduction="sum")
-        # Asking for the state after every step makes each step learn to read it.
+        # The state is predicted after every attention layer, so that each layer gets a loss of its own.
         steps, _ = self._read(batch, states, spans, features, items.argmax(1))
         return loss + sum(cross_entropy(self.state(step), gold_states, reduction="sum") for step in steps) / 2
 
     def decode(self, batches: Iterable[DialogBatch], encoder: WindowEncoder) -> Iterator[Found]:
         for batch in batches:
-            for own in self.readings(batch, encoder):
-                best = (max(readings, key=attrgetter("score")) for readings in own)
+            for by_span in self.candidates(batch, encoder):
+                best = (max(candidates, key=attrgetter("score")) for candidates in by_span)
                 yield Found([mention for mention in best if mention.score >= self.threshold], [])
 
-    def readings(self, batch: DialogBatch, encoder: WindowEncoder) -> Iterator[list[list[Mention]]]:
-        """For each dialog and each span found in it, a mention in each state."""
+    def candidates(self, batch: DialogBatch, encoder: WindowEncoder) -> Iterator[list[list[Mention]]]:
+        """Yield, for each dialog, a list for each span found in it: the span's mention in every state, with scores."""
         states = encoder(batch)
         spans, span_scores = self._find_spans(batch, states)
         features = _features(states, spans)
@@ -93,24 +93,28 @@ class MentionHead(nn.Module):
             yield [
                 [
                     Mention(first - shift, stop - shift, self.items[item], *state)
-                    for state in zip(STATES, own, strict=True)
+                    for state in zip(STATES, scores_by_state, strict=True)
                 ]
-                for (first, stop, item), own in islice(rows, count)
+                for (first, stop, item), scores_by_state in islice(rows, count)
             ]
 
-    def attention(self, batch: DialogBatch, encoder: WindowEncoder, asked: Sequence[Mention]) -> tuple[Tensor, Tensor]:
-        """For a batch of one dialog, the weights (asked, tokens) and (asked, windows) behind some of its findings."""
-        states, spans = encoder(batch), _spans_of(batch, [asked])
-        items = spans.firsts.new_tensor([self.items.index(mention.item) for mention in asked])
+    def attention(
+        self, batch: DialogBatch, encoder: WindowEncoder, mentions: Sequence[Mention]
+    ) -> tuple[Tensor, Tensor]:
+        """For a batch of one dialog, return the attention weights (mentions, tokens) and (mentions, windows)."""
+        states, spans = encoder(batch), _spans_of(batch, [mentions])
+        items = spans.firsts.new_tensor([self.items.index(mention.item) for mention in mentions])
         _, blocks = self._read(batch, states, spans, _features(states, spans), items)
-        tokens = torch.cat([pad(own, (first, len(states) - first - own.shape[1])) for first, own in blocks])
-        return tokens, tokens.new_zeros(len(asked), len(batch.dialogs[0].windows)).index_add(1, batch.windows, tokens)
+        tokens = torch.cat([pad(weights, (first, len(states) - first - weights.shape[1])) for first, weights in blocks])
+        return tokens, tokens.new_zeros(len(mentions), len(batch.dialogs[0].windows)).index_add(
+            1, batch.windows, tokens
+        )
 
     def _targets(self, by_span: Sequence[Sequence[Mention]], device: torch.device) -> tuple[Tensor, Tensor]:
-        """Each span's shares of (spans, items) and of (spans, states)."""
+        """Return each span's target probabilities, as (spans, items) and (spans, states)."""
         items, states = (np.zeros((len(by_span), len(names)), dtype=np.float32) for names in (self.items, STATES))
-        for row, readings in enumerate(by_span):
-            for mention in readings:
+        for row, candidates in enumerate(by_span):
+            for mention in candidates:
                 items[row, self.items.index(mention.item)] += mention.score
                 states[row, STATES.index(mention.state)] += mention.score
         return torch.from_numpy(items).to(device), torch.from_numpy(states).to(device)
@@ -120,13 +124,14 @@ class MentionHead(nn.Module):
         # No mention includes a speaker's mark, so none runs from one turn into the next.
         emissions[:, 1:].masked_fill_(batch.is_mark[:, None], IMPOSSIBLE)
         parts, scores = [], []
-        for group in LengthGroups(batch.piece_lengths, states.device, spread=3):
+        for group in LengthGroups(batch.turn_part_lengths, states.device, spread=3):
             entities, probabilities = self.crf.decode(group.pad(emissions)[:, :, None], group.lengths)
-            parts.append(group.rows[0, entities[:, 0], None] + entities[:, 2:])
+            sequence, _, first_and_stop = entities.split([1, 1, 2], dim=1)
+            parts.append(group.rows[0, sequence] + first_and_stop)
             scores.append(probabilities)
-        edges = torch.cat(parts)
-        order = edges[:, 0].argsort()
-        firsts, stops = edges[order].T.contiguous()
+        firsts, stops = torch.cat(parts).unbind(1)
+        order = firsts.argsort()
+        firsts, stops = firsts[order], stops[order]
         counts = torch.searchsorted(firsts, firsts.new_tensor([*batch.firsts, len(states)])).diff().tolist()
         return _Spans(firsts, stops, counts), torch.cat(scores)[order]
 
@@ -134,15 +139,15 @@ class MentionHead(nn.Module):
         self, batch: DialogBatch, states: Tensor, spans: _Spans, features: Tensor, items: Tensor
     ) -> tuple[list[Tensor], list[tuple[int, Tensor]]]:
         """Mention vectors (mentions, size) after each step, and each block's first token and attention on tokens."""
-        tokens = torch.stack([batch.turns, batch.windows, batch.is_doctor], dim=1)
-        mentions = tokens[spans.firsts]
+        mention_turns, mention_windows = batch.turns[spans.firsts], batch.windows[spans.firsts]
         to_words, to_mentions = [], []
-        for own, near_words, near_mentions in _blocks(batch, spans):
-            asking, words = mentions[own], tokens[near_words]
-            kind = 2 * (asking[:, 1, None] == words[:, 1]) + words[:, 2]
-            to_words.append((near_words.start, _distance(asking, words) + len(_DISTANCES) * kind))
-            same_item = items[own, None] == items[near_mentions]
-            relations = _distance(asking, mentions[near_mentions]) + len(_DISTANCES) * same_item
+        for block_mentions, near_words, near_mentions in _blocks(batch, spans):
+            turns = mention_turns[block_mentions]
+            same_window = mention_windows[block_mentions, None] == batch.windows[near_words]
+            kind = 2 * same_window + batch.is_doctor[near_words]
+            to_words.append((near_words.start, _turn_distance(turns, batch.turns[near_words]) + len(_DISTANCES) * kind))
+            same_item = items[block_mentions, None] == items[near_mentions]
+            relations = _turn_distance(turns, mention_turns[near_mentions]) + len(_DISTANCES) * same_item
             to_mentions.append((near_mentions.start, relations))
         vectors, weights = self.read_words(self.mention(features) + self.item_vectors(items), states, to_words)
         steps = [vectors]
@@ -152,10 +157,10 @@ class MentionHead(nn.Module):
 
 
 def _blocks(batch: DialogBatch, spans: _Spans) -> Iterator[tuple[slice, slice, slice]]:
-    """Yield the mentions of each stretch of a dialog, and the tokens and mentions of it and its neighbours.
+    """Cut dialogs into blocks, and yield each block's mentions with the tokens and the mentions that they attend to.
 
-    An ordinary dialog is read whole. A very long one costs no more than its length, and its far parts cannot drown
-    the near ones.
+    Those are the ones in the block and its two neighbours, which for an ordinary dialog is all of it. For a very long
+    dialog this keeps the cost linear, and keeps far tokens from outweighing near ones.
     """
     firsts = spans.firsts.tolist()
 
@@ -163,21 +168,25 @@ def _blocks(batch: DialogBatch, spans: _Spans) -> Iterator[tuple[slice, slice, s
         return slice(bisect_left(firsts, start), bisect_left(firsts, stop))
 
     for first, size in zip(batch.firsts, batch.sizes, strict=True):
-        for start in range(first, first + size, _STRETCH):
-            own = mentions_in(start, min(start + _STRETCH, first + size))
-            near = max(start - _STRETCH, first), min(start + 2 * _STRETCH, first + size)
-            if own.start < own.stop:
-                yield own, slice(*near), mentions_in(*near)
+        for start in range(first, first + size, _BLOCK_TOKENS):
+            block_mentions = mentions_in(start, min(start + _BLOCK_TOKENS, first + size))
+            near = max(start - _BLOCK_TOKENS, first), min(start + 2 * _BLOCK_TOKENS, first + size)
+            if block_mentions.start < block_mentions.stop:
+                yield block_mentions, slice(*near), mentions_in(*near)
 
 
 def _likely_spans(mentions: Iterable[Mention]) -> list[list[Mention]]:
-    """The readings of each span that is more likely than not; such spans cannot overlap."""
-    by_span = (list(readings) for _, readings in groupby(sorted(mentions), key=itemgetter(0, 1)))
-    return [readings for readings in by_span if sum(mention.score for mention in readings) > 0.5]
+    """Group mentions by span, and keep the spans whose scores add up to over a half. Such spans cannot overlap."""
+    by_span = (list(candidates) for _, candidates in groupby(sorted(mentions), key=attrgetter("first", "stop")))
+    return [candidates for candidates in by_span if sum(mention.score for mention in candidates) > 0.5]
 
 
 def _spans_of(batch: DialogBatch, by_dialog: Sequence[Sequence[Mention]]) -> _Spans:
-    edges = [(shift + m.first, shift + m.stop) for shift, own in zip(batch.firsts, by_dialog, strict=True) for m in own]
+    edges = [
+        (shift + m.first, shift + m.stop)
+        for shift, mentions in zip(batch.firsts, by_dialog, strict=True)
+        for m in mentions
+    ]
     firsts, stops = batch.turns.new_tensor(edges).view(-1, 2).unbind(1)
     return _Spans(firsts, stops, list(map(len, by_dialog)))
 
@@ -188,5 +197,6 @@ def _features(states: Tensor, spans: _Spans) -> Tensor:
     return nn.functional.embedding(rows, states).flatten(1)
 
 
-def _distance(queries: Tensor, keys: Tensor) -> Tensor:
-    return (keys[:, 0] - queries[:, 0, None]).clamp(-_REACH, _REACH) + _REACH
+def _turn_distance(query_turns: Tensor, key_turns: Tensor) -> Tensor:
+    """Map (queries,) and (keys,) to (queries, keys): the signed distance in turns, as an index into `_DISTANCES`."""
+    return (key_turns - query_turns[:, None]).clamp(-_MAX_TURN_DISTANCE, _MAX_TURN_DISTANCE) + _MAX_TURN_DISTANCE

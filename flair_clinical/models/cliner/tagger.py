@@ -69,7 +69,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         return list(noting_missing_doctors(self.tag_quietly(given)))
 
     def tag_quietly(self, dialogs: Iterable[DialogLike]) -> list[Conversation]:
-        """For one step of a stream, which warns once, at its end."""
+        """As `tag`, without the warning about missing doctors. A stream calls this, and warns once at its end."""
         tagged: list[Conversation] = []
         for chunk in batched(enumerate(dialogs), _DIALOGS_AT_ONCE):
             with collector_paused(), self._predicting():
@@ -104,11 +104,13 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         return Explanation(conversation, [])
 
     def guesses(self, dialogs: Sequence[DialogTokens]) -> list[list[Mention]]:
-        """Each span that the mentions head finds, in every state: what a student needs."""
+        """Each span that the mentions head finds, with a score for every state. Distillation trains on these."""
         assert isinstance(self.head, MentionHead)
         with self._predicting():
-            found = (own for batch in self._batches(dialogs) for own in self.head.readings(batch, self.encoder))
-            return [list(chain.from_iterable(own)) for own in found]
+            found = (
+                by_span for batch in self._batches(dialogs) for by_span in self.head.candidates(batch, self.encoder)
+            )
+            return [list(chain.from_iterable(by_span)) for by_span in found]
 
     def forward_loss(self, data_points: list[Dialog]) -> tuple[Tensor, int]:
         """The loss summed over the dialogs, and their token count."""
@@ -133,29 +135,30 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         point.annotate(name, gold)
 
     def _blank(self, conversation: Conversation) -> Conversation:
-        """Given windows may overlap, which only a model without spans can use."""
+        """A copy without labels. Only the `windows` head keeps given windows, because they may overlap."""
         blank = conversation.blank()
         blank.windows = (blank.windows or []) if self.config.head == "windows" else None
         return blank
 
     def _find(self, conversations: list[Conversation]) -> Iterator[tuple[Conversation, DialogTokens, Found]]:
         """Dialogs without turns are passed over."""
-        spoken = [conversation for conversation in conversations if conversation.turns]
+        with_turns = [conversation for conversation in conversations if conversation.turns]
         all_tokens = (
-            dialog_tokens(replace(item, windows=item.windows or None), self.text_tokenizer, Losses()) for item in spoken
+            dialog_tokens(replace(conversation, windows=conversation.windows or None), self.text_tokenizer, Losses())
+            for conversation in with_turns
         )
-        read, waiting = tee(all_tokens)
-        return zip(spoken, waiting, self.head.decode(self._batches(read), self.encoder), strict=False)
+        to_batch, to_return = tee(all_tokens)
+        return zip(with_turns, to_return, self.head.decode(self._batches(to_batch), self.encoder), strict=False)
 
     def _batches(self, dialogs: Iterable[DialogTokens]) -> Iterator[DialogBatch]:
-        for own in constrained_batches(dialogs, _TOKENS_AT_ONCE, get_len=lambda d: len(d.words), strict=False):
-            yield DialogBatch(own, self.config.bfloat16)
+        for batch in constrained_batches(dialogs, _TOKENS_AT_ONCE, get_len=lambda d: len(d.words), strict=False):
+            yield DialogBatch(batch, self.config.bfloat16)
 
     def _write(self, found: Found, tokens: DialogTokens, conversation: Conversation) -> None:
-        firsts = [piece.first for piece in tokens.pieces]
+        firsts = [part.first for part in tokens.turn_parts]
 
         def turn_at(token: int) -> int:
-            return tokens.pieces[bisect_right(firsts, token) - 1].turn
+            return tokens.turn_parts[bisect_right(firsts, token) - 1].turn
 
         for first, stop, item, state, score in found.mentions:
             turn, start, end = conversation.turns[turn_at(first)], tokens.offsets[first][0], tokens.offsets[stop - 1][1]
@@ -182,7 +185,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         )
         mentions = tokens.mentions if dialog.guesses is None else dialog.guesses
         tokens.mentions = [mention for mention in mentions if mention.item in known]
-        tokens.labels = [{label for label in labels if label[0] in known} for labels in tokens.labels]
+        tokens.labels = [{(item, state) for item, state in labels if item in known} for labels in tokens.labels]
         return tokens
 
     def _get_state_dict(self) -> dict[str, Any]:
@@ -201,9 +204,9 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
 
 
 def noting_missing_doctors(conversations: Iterable[Conversation]) -> Iterator[Conversation]:
-    unled = 0
+    without_doctor = 0
     for conversation in conversations:
-        unled += len(conversation.turns) > 1 and all(turn.role != "doctor" for turn in conversation.turns)
+        without_doctor += len(conversation.turns) > 1 and all(turn.role != "doctor" for turn in conversation.turns)
         yield conversation
-    if unled:
-        log.warning("dialogs in which no speaker's name is a known word for a doctor: %d", unled)
+    if without_doctor:
+        log.warning("dialogs in which no speaker's name is a known word for a doctor: %d", without_doctor)

@@ -11,8 +11,8 @@ from .documents import Texts, tagged_documents
 from .inference import TokenizedText
 from .tagger import NestedTagger
 
-# A member's smaller probabilities count as none, so a mean is short by this at most.
-_LEAST_VOTE = 0.02
+# A member's probabilities below this count as 0, so a mean is too low by at most this much.
+_MIN_MEMBER_SCORE = 0.02
 
 
 class Ensemble:
@@ -24,11 +24,11 @@ class Ensemble:
     def __init__(self, members: Sequence[NestedTagger], threshold: float = 0.45) -> None:
         if not members or not all(isinstance(member, NestedTagger) for member in members):
             raise InputError("an ensemble needs a list of taggers of nested entities, and at least one")
-        if not _LEAST_VOTE <= threshold < 1:
-            raise InputError(f"threshold must be at least {_LEAST_VOTE} and below 1, got {threshold}")
+        if not _MIN_MEMBER_SCORE <= threshold < 1:
+            raise InputError(f"threshold must be at least {_MIN_MEMBER_SCORE} and below 1, got {threshold}")
         self.members, self.threshold = list(members), threshold
         self.model_card = None
-        self._voters = Counter(name for member in members for name in member.entity_types)
+        self._members_per_type = Counter(name for member in members for name in member.entity_types)
 
     @property
     def config(self) -> TaggerConfig:
@@ -36,7 +36,7 @@ class Ensemble:
 
     @property
     def entity_types(self) -> list[str]:
-        return list(self._voters)
+        return list(self._members_per_type)
 
     def tag(self, texts: Texts) -> list[Document]:
         """As a tagger's `tag`."""
@@ -46,13 +46,13 @@ class Ensemble:
         return self.members[0].describe(documents)
 
     def guesses(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
-        """Every entity that a member finds possible, rival readings included, with its mean probability."""
+        """Every entity that any member finds possible, with its mean probability. Entities of one type may overlap."""
         sums: list[dict[tuple[int, int, str], float]] = [defaultdict(float) for _ in texts]
         for member in self.members:
-            for own, spans in zip(sums, member.guesses(texts, _LEAST_VOTE), strict=True):
+            for text_sums, spans in zip(sums, member.guesses(texts, _MIN_MEMBER_SCORE), strict=True):
                 for span in spans:
-                    own[span[:3]] += span.score / self._voters[span.type]
-        return [[TokenSpan(*place, round(score, 4)) for place, score in own.items()] for own in sums]
+                    text_sums[span.place] += span.score / self._members_per_type[span.type]
+        return [[TokenSpan(*place, round(score, 4)) for place, score in text_sums.items()] for text_sums in sums]
 
     def _find_spans(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
         first, given, others = self.members[0], [], []
@@ -61,7 +61,10 @@ class Ensemble:
             kept = without_rivals([span for span in spans if span.score >= self.threshold])
             given.append(text._replace(given=[span for span in kept if span.type in described]))
             others.append([span for span in kept if span.type not in described])
-        return [sorted(own + rest, key=outer_first) for own, rest in zip(first.find_spans(given), others, strict=True)]
+        return [
+            sorted(with_details + without_details, key=outer_first)
+            for with_details, without_details in zip(first.find_spans(given), others, strict=True)
+        ]
 
 
 Tagger = NestedTagger | Ensemble

@@ -15,7 +15,7 @@ from .branch import Branch, Targets
 from .config import TaggerConfig, TaggerMode
 from .tagger import NestedTagger
 
-_MOST_LEVELS = 12
+_MAX_LEVELS = 12
 
 
 class LayeredTagger(NestedTagger):
@@ -45,9 +45,9 @@ class LayeredBranch(Branch):
         level, losses = _Level(states, lengths), []
         for depth in count():
             spans = {row: levels[row][depth] for row in level.edges}
-            own = [level.in_steps(row, spans[row]) for row in spans]
-            losses.append((self._losses(level.states, level.lengths, own)[0] * weights[list(spans)]).sum())
-            if not level.rise(spans, self.encoder):
+            step_spans = [level.in_steps(row, spans[row]) for row in spans]
+            losses.append((self._losses(level.states, level.lengths, step_spans)[0] * weights[list(spans)]).sum())
+            if not level.move_up(spans, self.encoder):
                 break
         return torch.stack(losses).sum()
 
@@ -55,22 +55,25 @@ class LayeredBranch(Branch):
         """An entity's score is its probability at its level, given the levels below."""
         level = _Level(states, lengths)
         found: list[dict[object, TokenSpan]] = [{} for _ in level.edges]
-        for _ in range(_MOST_LEVELS):
+        for _ in range(_MAX_LEVELS):
             new = {}
             for (row, edges), spans in zip(level.edges.items(), self._decode(level.states, level.lengths), strict=True):
                 in_tokens = (span._replace(first=edges[span.first], stop=edges[span.stop]) for span in spans)
-                new[row] = [span for span in in_tokens if span[:3] not in found[row]]
-                found[row] |= {span[:3]: span for span in new[row]}
-            if not level.rise(new, self.encoder):
+                new[row] = [span for span in in_tokens if span.place not in found[row]]
+                found[row] |= {span.place: span for span in new[row]}
+            if not level.move_up(new, self.encoder):
                 break
-        return [[span for span in own.values() if span.score >= threshold] for own in found]
+        return [[span for span in by_place.values() if span.score >= threshold] for by_place in found]
 
     def guesses(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
         return [one_layer_per_type(spans, Losses()) for spans in self.entities(states, lengths, threshold)]
 
 
 class _Level:
-    """The rows of a batch that are still being read: their states, and the token `edges` of their steps."""
+    """One level of nesting: the states of the batch's rows that are still being decoded.
+
+    A step is a token, or an entity of a lower level merged into one. `edges` has each row's step boundaries, in tokens.
+    """
 
     def __init__(self, states: Tensor, lengths: Tensor) -> None:
         self.states, self.lengths = states, lengths
@@ -80,14 +83,14 @@ class _Level:
         step = self.edges[row].index
         return [span._replace(first=step(span.first), stop=step(span.stop)) for span in spans]
 
-    def rise(self, spans: Mapping[int, Sequence[TokenSpan]], encoder: nn.Module) -> bool:
-        """Merge each entity's steps into their mean, drop the rows without one, and tell whether any is left."""
+    def move_up(self, spans: Mapping[int, Sequence[TokenSpan]], encoder: nn.Module) -> bool:
+        """Merge each entity's steps into their mean and drop the rows without an entity. Return whether any is left."""
         edges, stretches = {}, {}
-        for index, (row, own) in enumerate(self.edges.items()):
+        for index, (row, row_edges) in enumerate(self.edges.items()):
             if spans[row]:
                 inside = {token for span in spans[row] for token in range(span.first + 1, span.stop)}
-                kept = [step for step, edge in enumerate(own) if edge not in inside]
-                edges[row], stretches[index] = [own[step] for step in kept], list(pairwise(kept))
+                kept = [step for step, edge in enumerate(row_edges) if edge not in inside]
+                edges[row], stretches[index] = [row_edges[step] for step in kept], list(pairwise(kept))
         self.edges = edges
         if edges:
             merged, self.lengths = merged_states(self.states, stretches)
