@@ -10,8 +10,8 @@ from ..records.conversation import AttendedToken, Attention, Conversation, Expla
 from .html import NO_FORMULAS, document_html
 from .pages import page
 
-_SPEAKER = "padding:2px 12px 2px 0;text-align:left;vertical-align:baseline;white-space:nowrap;opacity:0.65"
-_SPOKEN = "padding:2px 0;text-align:left;vertical-align:baseline;white-space:pre-wrap"
+_SPEAKER_STYLE = "padding:2px 12px 2px 0;text-align:left;vertical-align:baseline;white-space:nowrap;opacity:0.65"
+_TEXT_STYLE = "padding:2px 0;text-align:left;vertical-align:baseline;white-space:pre-wrap"
 
 
 def conversation_html(conversation: Conversation) -> str:
@@ -45,11 +45,11 @@ def _picture(attention: Attention, conversation: Conversation) -> str:
     shown = {attention.window: "where it comes up"}
     if attention.later_window is not None and attention.window_weights[attention.later_window]:
         shown[attention.later_window] = "the later window with the most attention"
-    strongest = max(token.weight for window in shown for token in attention.tokens[window]) or 1
-    heaviest = max(attention.window_weights) or 1
+    max_token_weight = max(token.weight for window in shown for token in attention.tokens[window]) or 1
+    max_window_weight = max(attention.window_weights) or 1
     cells = "".join(
         f'<span title="{weight:.0%}" style="display:inline-block;min-width:1.8em;margin:1px;text-align:center;'
-        f'border:{"2px" if window in shown else "1px"} solid gray;{_shade(weight / heaviest)}">{window}</span>'
+        f'border:{"2px" if window in shown else "1px"} solid gray;{_shade(weight / max_window_weight)}">{window}</span>'
         for window, weight in enumerate(attention.window_weights)
     )
     parts = [f"<h4>{escape(attention.item)}: {escape(attention.state)}</h4><p>Attention by window: {cells}</p>"]
@@ -57,25 +57,26 @@ def _picture(attention: Attention, conversation: Conversation) -> str:
         rows = []
         for index, tokens in groupby(attention.tokens[window], key=lambda token: token.turn):
             turn = conversation.turns[index]
-            rows.append(_row(index, turn.speaker, _heat(turn.text, list(tokens), strongest)))
+            rows.append(_row(index, turn.speaker, _shaded_text(turn.text, list(tokens), max_token_weight)))
         parts.append(f"<p><i>Window {window}, {caption}</i></p><table>{''.join(rows)}</table>")
     return "".join(parts)
 
 
-def _heat(text: str, tokens: list[AttendedToken], strongest: float) -> str:
+def _shaded_text(text: str, tokens: list[AttendedToken], max_weight: float) -> str:
     parts, written = [], None
     for _, start, end, weight in tokens:
         # The one token without text is the mark that starts a turn.
         gap, word = (text[written or start : start], text[start:end]) if end else ("", "▸ ")
         parts.append(
-            f'{escape(gap)}<span title="{weight:.0%}" style="{_shade(weight / strongest)}">{escape(word)}</span>'
+            f'{escape(gap)}<span title="{weight:.0%}" style="{_shade(weight / max_weight)}">{escape(word)}</span>'
         )
         written = end or written
     return "".join(parts)
 
 
-def _row(index: int, speaker: str, spoken: str) -> str:
-    return f'<tr><td style="{_SPEAKER}">{index} {escape(speaker)}</td><td style="{_SPOKEN}">{spoken}</td></tr>'
+def _row(index: int, speaker: str, text_html: str) -> str:
+    speaker_cell = f'<td style="{_SPEAKER_STYLE}">{index} {escape(speaker)}</td>'
+    return f'<tr>{speaker_cell}<td style="{_TEXT_STYLE}">{text_html}</td></tr>'
 
 
 def _shade(share: float) -> str:

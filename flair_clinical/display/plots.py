@@ -19,16 +19,16 @@ def plot_errors(analysis: ErrorAnalysis) -> Plot:
 
     figure = _figure(9, max(3.5, 0.25 * len(analysis.types) + 1))
     axes: Any = figure.subplots()
-    table, reached = analysis.by_type(), [0] * len(ERROR_KINDS)
+    table, bar_ends = analysis.by_type(), [0] * len(ERROR_KINDS)
     colours = colormaps["tab10" if len(analysis.types) <= 10 else "tab20"]
     for index, (_, *counts) in enumerate(table.rows()[:-1]):
-        axes.barh(ERROR_KINDS, counts, left=reached, color=colours(index % colours.N))
-        reached = [left + count for left, count in zip(reached, counts, strict=True)]
+        axes.barh(ERROR_KINDS, counts, left=bar_ends, color=colours(index % colours.N))
+        bar_ends = [left + count for left, count in zip(bar_ends, counts, strict=True)]
     if analysis.types:
         shares = [f"{share:.0%}" for share in analysis.by_kind()["share"]]
         axes.bar_label(axes.containers[-1], shares, padding=3)
-        figure.legend(axes.containers, _literal(analysis.types), loc="outside right upper", frameon=False)
-    axes.set(xlabel="errors", xlim=(0, 1.12 * max(*reached, 1)))
+        figure.legend(axes.containers, _escaped(analysis.types), loc="outside right upper", frameon=False)
+    axes.set(xlabel="errors", xlim=(0, 1.12 * max(*bar_ends, 1)))
     axes.locator_params(axis="x", integer=True)
     axes.invert_yaxis()
     return figure
@@ -59,7 +59,7 @@ def plot_distributions(statistics: CorpusStatistics, group: str = ALL) -> Plot:
             values[name] += [size] * count
         dots = {"marker": ".", "markersize": 3}
         axes.boxplot(list(values.values()), orientation="horizontal", showmeans=True, flierprops=dots)
-        axes.set_yticks(range(1, len(values) + 1), _literal(values))
+        axes.set_yticks(range(1, len(values) + 1), _escaped(values))
         axes.set(xlabel=label, ylim=(len(values) + 0.5, 0.5))
         axes.locator_params(axis="x", integer=True)
     return figure
@@ -72,7 +72,7 @@ def _check(statistics: CorpusStatistics, group: str) -> None:
 
 
 def _heatmap(table: DataFrame, rows: str, columns: str, only_wrong_labels: bool = False) -> Plot:
-    names, counts = _literal(table.columns[1:]), table[:, 1:].to_numpy()
+    names, counts = _escaped(table.columns[1:]), table[:, 1:].to_numpy()
     shades: Any = counts.copy()
     if only_wrong_labels:
         shades.flat[:: len(names) + 1] = shades[-1] = shades[:, -1] = 0
@@ -95,6 +95,6 @@ def _figure(width: float, height: float) -> Plot:
     return Plot(figsize=(width, height), layout="constrained")
 
 
-def _literal(names: Iterable[str]) -> list[str]:
+def _escaped(names: Iterable[str]) -> list[str]:
     """Matplotlib reads what lies between dollar signs as a formula."""
     return [name.replace("$", r"\$") for name in names]

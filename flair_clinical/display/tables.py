@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def cell_texts(header: Sequence[str], rows: Iterable[Sequence[object]], amounts: Collection[str]) -> list[list[str]]:
-    """Floats are percentages, but for those in the columns `amounts`."""
+    """Format each cell. Floats become percentages, except in the columns named in `amounts`."""
     styles = [".4g" if name in amounts else ".1%" for name in header]
     return [list(map(_cell, row, styles, strict=False)) for row in rows]
 

@@ -12,7 +12,7 @@ from .tables import cell_texts
 # A terminal would act on these instead of showing them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDEST_ALIGNED_ENTITY = 50
-_MEASURES = f"{'P':>8}{'R':>8}{'F1':>8}"
+_SCORE_HEADINGS = f"{'P':>8}{'R':>8}{'F1':>8}"
 
 
 def document_text(document: Document) -> str:
@@ -61,7 +61,7 @@ def conversation_text(conversation: Conversation) -> str:
 def table_text(
     title: str, header: Sequence[str], rows: Sequence[Sequence[object]], amounts: Collection[str] = ()
 ) -> str:
-    """Texts to the left, numbers to the right, and floats as percentages, but for those in the columns `amounts`."""
+    """Align texts left and numbers right. Floats become percentages, except in the columns named in `amounts`."""
     cells = cell_texts(header, (header, *rows), amounts)
     formats = [
         f"{'>' if rows and isinstance(rows[0][index], int | float) else '<'}{max(map(len, column))}"
@@ -96,7 +96,7 @@ def _two_sided(subject: str, left: str, right: str, rows: dict[str, tuple[Counts
     width = max(map(len, [subject, *rows]))
     lines = [
         f"{'':{width + 16}}{left:>24}{right:>24}",
-        f"{subject:{width}}{'Gold':>8}{'Found':>8}{_MEASURES}{_MEASURES}",
+        f"{subject:{width}}{'Gold':>8}{'Found':>8}{_SCORE_HEADINGS}{_SCORE_HEADINGS}",
         *(
             f"{name:{width}}{first.gold:8}{first.predicted:8}{_percentages(first)}{_percentages(second)}"
             for name, (first, second) in rows.items()
@@ -112,7 +112,7 @@ def dialog_scores_text(scores: DialogScores) -> str:
 def _one_sided(subject: str, rows: dict[str, Counts]) -> str:
     width = max(map(len, [subject, *rows]))
     lines = (f"{name:{width}}{row.gold:8}{row.predicted:8}{_percentages(row)}" for name, row in rows.items())
-    return "\n".join([f"{subject:{width}}{'Gold':>8}{'Found':>8}{_MEASURES}", *lines])
+    return "\n".join([f"{subject:{width}}{'Gold':>8}{'Found':>8}{_SCORE_HEADINGS}", *lines])
 
 
 def _percentages(counts: Counts) -> str:

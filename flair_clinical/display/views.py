@@ -15,17 +15,17 @@ from ..records import Document, Entity
 from .html import ERROR_COLOUR, NO_FORMULAS, document_html, hues_of
 from .pages import save_page
 
-_MARKS = {
+_ERROR_LABELS = {
     FALSE_POSITIVE: "extra",
     FALSE_NEGATIVE: "missed",
     WRONG_LABEL: "label",
     WRONG_LABEL_AND_SPAN: "label, span",
     WRONG_SPAN: "span",
 }
-_SECTION = "border-top:1px solid #8884;padding:0.6em 0"
-_SIDES = "display:grid;grid-template-columns:fit-content(10em) minmax(0,1fr);gap:0.8em"
+_SECTION_STYLE = "border-top:1px solid #8884;padding:0.6em 0"
+_GRID_STYLE = "display:grid;grid-template-columns:fit-content(10em) minmax(0,1fr);gap:0.8em"
 # The rule shows where one side's lines end and the other's begin. A side's name may be a long path.
-_SIDE = "opacity:0.65;padding:0.6em 0.6em 0 0;border-right:3px solid #8888;overflow-wrap:anywhere"
+_SIDE_STYLE = "opacity:0.65;padding:0.6em 0.6em 0 0;border-right:3px solid #8888;overflow-wrap:anywhere"
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,7 +59,7 @@ def view(
             for pair in paired(gold, guesses)
         ]
     sections = "".join(
-        f'<section style="{_SECTION}"><b>{escape(name_of(document, number))}</b>{body}</section>'
+        f'<section style="{_SECTION_STYLE}"><b>{escape(name_of(document, number))}</b>{body}</section>'
         for number, (document, body) in enumerate(zip(gold, bodies, strict=True), start=1)
         if body
     )
@@ -71,27 +71,28 @@ def _listed(documents: Document | Iterable[Document]) -> list[Document]:
 
 
 def _compared(
-    truth: Document,
-    guess: Document,
+    gold: Document,
+    predicted: Document,
     differing: list[str],
     sides: Sequence[str],
     hues: dict[str, int],
     only_differences: bool,
 ) -> str:
-    errors = analyze_errors([truth], [guess]).errors
+    errors = analyze_errors([gold], [predicted]).errors
     if only_differences and not (errors or differing):
         return ""
-    gold_marks = [(error.gold, _MARKS[error.kind]) for error in errors if error.gold]
-    predicted_marks = [(error.predicted, _MARKS[error.kind]) for error in errors if error.predicted]
+    gold_marks = [(error.gold, _ERROR_LABELS[error.kind]) for error in errors if error.gold]
+    predicted_marks = [(error.predicted, _ERROR_LABELS[error.kind]) for error in errors if error.predicted]
     rows = [
-        f'<small style="{_SIDE}">{escape(side)}</small>{document_html(document, _by_index(marks, document), hues)}'
-        for side, document, marks in zip(sides, (truth, guess), (gold_marks, predicted_marks), strict=True)
+        f'<small style="{_SIDE_STYLE}">{escape(side)}</small>'
+        + document_html(document, _by_index(marks, document), hues)
+        for side, document, marks in zip(sides, (gold, predicted), (gold_marks, predicted_marks), strict=True)
     ]
     note = f'<small style="color:{ERROR_COLOUR}">✗ details differ: {escape(", ".join(differing))}</small>'
-    return f'<div style="{_SIDES}">{"".join(rows)}</div>{note if differing else ""}'
+    return f'<div style="{_GRID_STYLE}">{"".join(rows)}</div>{note if differing else ""}'
 
 
 def _by_index(marks: Iterable[tuple[Entity, str]], document: Document) -> dict[int, str]:
-    """Of equal entities, the later ones are the errors."""
+    """Key each mark by its entity's index. If an entity is repeated, the later copies get the marks."""
     indices = map_reduce(range(len(document.entities)), document.entities.__getitem__)
     return {indices[entity].pop(): mark for entity, mark in marks}

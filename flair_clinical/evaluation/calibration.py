@@ -14,19 +14,19 @@ from .tables import frame
 if TYPE_CHECKING:
     from polars import DataFrame
 
-_EDGES = (0.0, 0.5, 0.65, 0.85, 0.95, 1.0)
+_BAND_EDGES = (0.0, 0.5, 0.65, 0.85, 0.95, 1.0)
 
 
 def calibration_table(gold: Iterable[Document], predicted: Iterable[Document]) -> DataFrame:
     """For each band of scores, its entities, their mean score, and the share of them that are strictly right."""
     bands = defaultdict(list)
-    for truth, guess in paired(gold, predicted):
-        wanted = set(places_of(truth))
-        for entity, place in zip(guess.entities, places_of(guess), strict=True):
+    for gold_document, predicted_document in paired(gold, predicted):
+        gold_places = set(places_of(gold_document))
+        for entity, place in zip(predicted_document.entities, places_of(predicted_document), strict=True):
             if entity.score is not None:
-                bands[bisect_right(_EDGES[1:-1], entity.score)].append((entity.score, float(place in wanted)))
+                bands[bisect_right(_BAND_EDGES[1:-1], entity.score)].append((entity.score, float(place in gold_places)))
     rows = (
-        (f"{_EDGES[band]:g}-{_EDGES[band + 1]:g}", len(own), *map(mean, zip(*own, strict=True)))
-        for band, own in sorted(bands.items())
+        (f"{_BAND_EDGES[band]:g}-{_BAND_EDGES[band + 1]:g}", len(outcomes), *map(mean, zip(*outcomes, strict=True)))
+        for band, outcomes in sorted(bands.items())
     )
     return frame(rows, scores=str, entities=int, mean_score=float, right=float)

@@ -35,26 +35,26 @@ def inconsistent_labels(documents: Iterable[Document]) -> DataFrame:
     rows = []
     for occurrences in _occurrences(list(documents)).values():
         ((labelled, _),) = Counter(item.types for item in occurrences if item.types).most_common(1)
-        comparable = [item for item in occurrences if not _excused(item, labelled)]
-        ways = Counter(item.types for item in comparable)
-        usual = max(ways, key=lambda types: (ways[types], len(types), sorted(types)))
-        # The added one ranks a clear habit above a chance majority of few cases.
+        comparable = [item for item in occurrences if not _is_lack_explained(item, labelled)]
+        label_counts = Counter(item.types for item in comparable)
+        usual = max(label_counts, key=lambda types: (label_counts[types], len(types), sorted(types)))
+        # Adding 1 to the total ranks a majority of many cases above a majority of few, which may be chance.
         # A string that is usually no entity is often another word spelled alike, and so counts half.
-        score = ways[usual] / (ways.total() + 1) / (1 if usual else 2)
+        score = label_counts[usual] / (label_counts.total() + 1) / (1 if usual else 2)
         for name, document, (start, end), types in comparable:
             if types != usual:
                 text, context = " ".join(document.text[start:end].split()), in_context(document.text, start, end)
-                counts = (_label(types), ways[types], _label(usual), ways[usual])
+                counts = (_label(types), label_counts[types], _label(usual), label_counts[usual])
                 rows.append((name, start, end, text, *counts, score, context))
-    ways_columns = {"labelled": str, "times": int, "usually": str, "usual_times": int}
-    found = frame(rows, document=str, start=int, end=int, text=str, **ways_columns, score=float, context=str)
+    label_columns = {"labelled": str, "times": int, "usually": str, "usual_times": int}
+    found = frame(rows, document=str, start=int, end=int, text=str, **label_columns, score=float, context=str)
     return found.sort("score", descending=True, maintain_order=True)
 
 
 def disputed_entities(
     gold: Iterable[Document], predicted: Iterable[Document], min_score: float = MIN_SCORE
 ) -> DataFrame:
-    """The errors where the model is sure of another type, another span or an entity that gold lacks, surest first."""
+    """The errors in which the predicted entity scores at least `min_score`, highest score first."""
     guesses = list(predicted)
     scores = [entity.score for document in guesses for entity in document.entities]
     if scores and all(score is None for score in scores):
@@ -70,8 +70,8 @@ def _occurrences(documents: list[Document]) -> dict[_Words, list[_Occurrence]]:
     labelled: list[dict[Offsets, set[str]]] = [defaultdict(set) for _ in documents]
     for number, (document, spans) in enumerate(zip(documents, labelled, strict=True), start=1):
         for place in places_of(document):
-            if len(place.pieces) == 1:
-                spans[place.pieces[0]].add(place.type)
+            if len(place.fragments) == 1:
+                spans[place.fragments[0]].add(place.type)
         for span, types in spans.items():
             text = document.text[slice(*span)]
             if words := _words(text, plain_tokens(text)):
@@ -98,8 +98,8 @@ def _words(text: str, tokens: Iterable[Offsets]) -> _Words:
     return tuple(unaccented(text[start:end]).casefold() for start, end in tokens)
 
 
-def _excused(occurrence: _Occurrence, labelled: frozenset[str]) -> bool:
-    """Whether each type that it lacks is on an entity that overlaps it, or is one that nobody looked for there."""
+def _is_lack_explained(occurrence: _Occurrence, labelled: frozenset[str]) -> bool:
+    """Whether every type that the occurrence lacks is on an overlapping entity, or is not annotated in its document."""
     if not occurrence.types < labelled:
         return False
     document, lacking = occurrence.document, labelled - occurrence.types

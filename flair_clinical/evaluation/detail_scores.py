@@ -24,7 +24,7 @@ class DetailScores(Tabular):
     relations: dict[str, Counts]
 
     def rows(self) -> dict[str, Counts]:
-        """Subtypes have no row if the gold has none, as it then cannot say which are right."""
+        """The counts by name. Subtypes are left out if the gold documents have none to check against."""
         return {
             **({"Subtypes": self.subtypes} if self.subtypes.gold else {}),
             **self.attributes,
@@ -48,29 +48,36 @@ def score_details(gold: Iterable[Document], predicted: Iterable[Document]) -> De
     Gold documents whose source had no place for details are passed over.
     """
     totals: list[dict[str, Counts]] = [defaultdict(Counts) for _ in range(3)]
-    for truth, guess in paired(gold, predicted):
-        if not truth.entities_only:
-            for total, wanted, found in zip(totals, _claims(truth), _claims(guess), strict=True):
-                for claim in wanted.keys() | found.keys():
-                    total[claim[0]] += Counts(min(wanted[claim], found[claim]), found[claim], wanted[claim])
+    for gold_document, predicted_document in paired(gold, predicted):
+        if not gold_document.entities_only:
+            for total, gold_counts, predicted_counts in zip(
+                totals, _detail_counts(gold_document), _detail_counts(predicted_document), strict=True
+            ):
+                for detail in gold_counts.keys() | predicted_counts.keys():
+                    name, *_ = detail
+                    total[name] += Counts(
+                        min(gold_counts[detail], predicted_counts[detail]),
+                        predicted_counts[detail],
+                        gold_counts[detail],
+                    )
     subtypes, attributes, relations = (dict(sorted(total.items())) for total in totals)
     return DetailScores(sum(subtypes.values(), Counts()), attributes, relations)
 
 
-def differing_details(truth: Document, guess: Document, with_subtypes: bool) -> list[str]:
+def differing_details(gold: Document, predicted: Document, with_subtypes: bool) -> list[str]:
     """The names of the details that differ on entities which both documents have."""
-    if truth.entities_only or guess.entities_only:
+    if gold.entities_only or predicted.entities_only:
         return []
-    shared = set(places_of(truth)).intersection(places_of(guess))
+    shared = set(places_of(gold)).intersection(places_of(predicted))
     subtypes, attributes, relations = (
-        sorted({name for name, *places in wanted.keys() ^ found.keys() if shared.issuperset(places)})
-        for wanted, found in zip(_claims(truth), _claims(guess), strict=True)
+        sorted({name for name, *places in gold_counts.keys() ^ predicted_counts.keys() if shared.issuperset(places)})
+        for gold_counts, predicted_counts in zip(_detail_counts(gold), _detail_counts(predicted), strict=True)
     )
     return [*(["Subtypes"] if subtypes and with_subtypes else []), *attributes, *relations]
 
 
-def _claims(document: Document) -> list[Counter[tuple[Any, ...]]]:
-    """The subtypes, the attributes and the relations, each as its name and its entities."""
+def _detail_counts(document: Document) -> list[Counter[tuple[Any, ...]]]:
+    """Count the subtypes, the attributes and the relations. Each key is a name and the places of its entities."""
     places = places_of(document)
     entities = list(zip(document.entities, places, strict=True))
     return [

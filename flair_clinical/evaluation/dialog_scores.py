@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..records.conversation import STATES, UNNAMED, Conversation
 from ..runtime.errors import InputError
@@ -66,15 +66,23 @@ def score_dialogs(gold: Iterable[Conversation], predicted: Iterable[Conversation
             scores.updated_mentions += Counts.of(*mentions)
         for state in STATES:
             scores.mentions_by_state[state] += Counts.of(
-                *([key for key in keys if key[-1] == state] for keys in mentions)
+                *([mention for mention in side if mention.state == state] for side in mentions)
             )
-        scores.spans += Counts.of(*([key[:3] for key in keys] for keys in mentions))
+        scores.spans += Counts.of(*([(m.turn, m.start, m.end) for m in side] for side in mentions))
         scores.items += Counts.of(*([item for item, _ in record] for record in records))
         scores.record += Counts.of(*records)
         scores.labels += Counts.of(*labels)
     return scores
 
 
-def _mentions(conversation: Conversation) -> list[tuple[int, int, int, str, str | None]]:
+class _Mention(NamedTuple):
+    turn: int
+    start: int
+    end: int
+    item: str
+    state: str | None
+
+
+def _mentions(conversation: Conversation) -> list[_Mention]:
     turns = enumerate(conversation.turns)
-    return [(index, item.start, item.end, item.type, item.state) for index, turn in turns for item in turn.entities]
+    return [_Mention(index, e.start, e.end, e.type, e.state) for index, turn in turns for e in turn.entities]

@@ -73,7 +73,7 @@ class ErrorAnalysis(Tabular):
         return matrix(counts, "gold / predicted", [*self.types, NONE])
 
     def examples(self, kind: str | None = None, gold: str | None = None, predicted: str | None = None) -> DataFrame:
-        """The errors of a kind, a gold type and a predicted type, as far as these are given."""
+        """The errors, filtered by whichever of `kind`, `gold` type and `predicted` type are given."""
         for value, known in ((kind, ERROR_KINDS), (gold, [*self.types, NONE]), (predicted, [*self.types, NONE])):
             if value is not None and value not in known:
                 raise InputError(f"expected one of {'; '.join(known)}, got {value!r}")
@@ -98,13 +98,15 @@ def analyze_errors(gold: Iterable[Document], predicted: Iterable[Document]) -> E
     """Put each entity that is not strictly right into exactly one error."""
     errors: list[Error] = []
     correct: Counter[str] = Counter()
-    for number, (truth, guess) in enumerate(paired(gold, predicted), start=1):
-        missed, spurious = _by_place(truth), _by_place(guess)
+    for number, (gold_document, predicted_document) in enumerate(paired(gold, predicted), start=1):
+        missed, spurious = _by_place(gold_document), _by_place(predicted_document)
         for place in missed.keys() & spurious.keys():
             right = min(len(missed[place]), len(spurious[place]))
             correct[place.type] += right
             del missed[place][:right], spurious[place][:right]
-        found = [Error(*error, name_of(truth, number), truth.text) for error in _errors(missed, spurious)]
+        found = [
+            Error(*error, name_of(gold_document, number), gold_document.text) for error in _errors(missed, spurious)
+        ]
         errors += sorted(found, key=lambda error: reading_order(error.entity))
     return ErrorAnalysis(errors, correct)
 
@@ -140,20 +142,28 @@ def _by_place(document: Document) -> dict[Place, list[Entity]]:
 def _errors(
     missed: dict[Place, list[Entity]], spurious: dict[Place, list[Entity]]
 ) -> Iterator[tuple[str, Entity | None, Entity | None]]:
-    """Pair within a type first, as the relaxed score does: in a nesting, other types overlap as a matter of course."""
+    """Pair missed entities with spurious ones that overlap them, and yield (kind, gold, predicted).
+
+    Entities of the same type are paired first, as in the relaxed score, because nested entities of different types
+    overlap even when both are right.
+    """
     for name in sorted({place.type for place in missed}):
-        own = ([p.pieces for p in side if p.type == name for _ in side[p]] for side in (missed, spurious))
-        for first, second in overlapping_pairs(*own):
+        fragments_by_side = (
+            [p.fragments for p in side if p.type == name for _ in side[p]] for side in (missed, spurious)
+        )
+        for first, second in overlapping_pairs(*fragments_by_side):
             yield WRONG_SPAN, missed[Place(first, name)].pop(), spurious[Place(second, name)].pop()
-    left = [place for place, entities in spurious.items() if entities]
-    pairs = [(a, b) for a in missed if missed[a] for b in left if shared_length(a.pieces, b.pieces)]
-    for wanted, found in sorted(pairs, key=lambda pair: (-_likeness(*pair), pair)):
-        while missed[wanted] and spurious[found]:
-            kind = WRONG_LABEL if wanted.pieces == found.pieces else WRONG_LABEL_AND_SPAN
-            yield kind, missed[wanted].pop(), spurious[found].pop()
+    unpaired = [place for place, entities in spurious.items() if entities]
+    pairs = [(a, b) for a in missed if missed[a] for b in unpaired if shared_length(a.fragments, b.fragments)]
+    for gold_place, predicted_place in sorted(pairs, key=lambda pair: (-_overlap_share(*pair), pair)):
+        while missed[gold_place] and spurious[predicted_place]:
+            kind = WRONG_LABEL if gold_place.fragments == predicted_place.fragments else WRONG_LABEL_AND_SPAN
+            yield kind, missed[gold_place].pop(), spurious[predicted_place].pop()
     yield from ((FALSE_NEGATIVE, entity, None) for entities in missed.values() for entity in entities)
     yield from ((FALSE_POSITIVE, None, entity) for entities in spurious.values() for entity in entities)
 
 
-def _likeness(first: Place, second: Place) -> float:
-    return shared_length(first.pieces, second.pieces) / sum(end - start for start, end in first.pieces + second.pieces)
+def _overlap_share(first: Place, second: Place) -> float:
+    return shared_length(first.fragments, second.fragments) / sum(
+        end - start for start, end in first.fragments + second.fragments
+    )

@@ -28,5 +28,5 @@ def folded(documents: Iterable[Document], parents: Mapping[str, str]) -> list[Do
 
 
 def parents_in(documents: Iterable[Document]) -> dict[str, str]:
-    """The folding that predictions show by their subtypes."""
+    """Map each subtype in the documents to its entity's type."""
     return {entity.subtype: entity.type for document in documents for entity in document.entities if entity.subtype}

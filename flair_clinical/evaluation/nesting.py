@@ -1,4 +1,4 @@
-"""Which entities lie in which, and the scores of Rojas et al. (COLING 2022) for each part that they play."""
+"""Which entities lie inside which, and the flat, inner, outer and nested scores of Rojas et al. (COLING 2022)."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -16,22 +16,24 @@ if TYPE_CHECKING:
 
 
 class Nesting:
-    """Each of a document's places with its `holders`. Equal spans of different types hold each other."""
+    """A document's entity places, each with its `holders`: those that contain it. Equal spans contain each other."""
 
     def __init__(self, document: Document) -> None:
         self.places = Counter(places_of(document))
         self.holders: dict[Place, list[Place]] = {place: [] for place in self.places}
-        reaching: list[Place] = []
+        still_open: list[Place] = []
         for place in sorted(self.places):
-            reaching = [other for other in reaching if other.pieces[-1][1] >= place.pieces[0][0]]
-            for other in reaching:
+            still_open = [other for other in still_open if other.fragments[-1][1] >= place.fragments[0][0]]
+            for other in still_open:
                 for inner, outer in ((place, other), (other, place)):
-                    if lies_within(inner.pieces, outer.pieces):
+                    if lies_within(inner.fragments, outer.fragments):
                         self.holders[inner].append(outer)
-            reaching.append(place)
+            still_open.append(place)
         self.inner = {place for place, holders in self.holders.items() if holders}
         holding = {holder for holders in self.holders.values() for holder in holders}
-        self.outer = {place for place in holding if all(place.pieces == other.pieces for other in self.holders[place])}
+        self.outer = {
+            place for place in holding if all(place.fragments == other.fragments for other in self.holders[place])
+        }
         self.nested = self.inner | self.outer
         self.flat = self.places.keys() - self.nested
 
@@ -44,11 +46,11 @@ class Nesting:
         return set(map(frozenset, members.values()))
 
     def depths(self) -> dict[Place, int]:
-        """1 for an entity in no longer one, and else one more than for the deepest that it is in."""
+        """Each entity's depth: 1 if no longer entity contains it, or else one more than the deepest that does."""
         depths: dict[Place, int] = {}
         # An entity has more holders than any longer one that holds it.
         for place, holders in sorted(self.holders.items(), key=lambda item: len(item[1])):
-            depths[place] = 1 + max((depths.get(o, 0) for o in holders if o.pieces != place.pieces), default=0)
+            depths[place] = 1 + max((depths.get(o, 0) for o in holders if o.fragments != place.fragments), default=0)
         return depths
 
 
@@ -73,14 +75,16 @@ class NestingScores(Tabular):
 
 
 def score_nesting(gold: Iterable[Document], predicted: Iterable[Document]) -> NestingScores:
-    """A gold entity, found or not, plays the part that it has in the gold; a wrong one, its part in the prediction."""
-    parts, wholes = dict.fromkeys(("flat", "inner", "outer", "nested"), Counts()), Counts()
-    for truth, guess in paired(gold, predicted):
-        wanted, found = Nesting(truth), Nesting(guess)
-        right, wrong = wanted.places & found.places, found.places - wanted.places
-        for name in parts:
-            correct = sum(right[place] for place in getattr(wanted, name))
-            spurious = sum(wrong[place] for place in getattr(found, name))
-            parts[name] += Counts(correct, correct + spurious, sum(wanted.places[p] for p in getattr(wanted, name)))
-        wholes += Counts.of(wanted.wholes(), found.wholes())
-    return NestingScores(**parts, nesting=wholes)
+    """A gold entity is flat, inner or outer as it is in the gold; a spurious one, as it is in the prediction."""
+    by_role, wholes = dict.fromkeys(("flat", "inner", "outer", "nested"), Counts()), Counts()
+    for gold_document, predicted_document in paired(gold, predicted):
+        gold_nesting, predicted_nesting = Nesting(gold_document), Nesting(predicted_document)
+        right, wrong = gold_nesting.places & predicted_nesting.places, predicted_nesting.places - gold_nesting.places
+        for name in by_role:
+            correct = sum(right[place] for place in getattr(gold_nesting, name))
+            spurious = sum(wrong[place] for place in getattr(predicted_nesting, name))
+            by_role[name] += Counts(
+                correct, correct + spurious, sum(gold_nesting.places[p] for p in getattr(gold_nesting, name))
+            )
+        wholes += Counts.of(gold_nesting.wholes(), predicted_nesting.wholes())
+    return NestingScores(**by_role, nesting=wholes)

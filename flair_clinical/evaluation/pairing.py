@@ -18,9 +18,9 @@ def name_of(document: Document, number: int) -> str:
 
 
 def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[tuple[Document, Document]]:
-    """Pair documents in the order given, each without the types that were not looked for in the other."""
-    for truth, guess in _with_same_texts(gold, predicted, _SIDES):
-        yield _comparable(truth, guess), _comparable(guess, truth)
+    """Pair documents in the order given. Each loses the entity types that were not annotated in the other."""
+    for gold_document, predicted_document in _with_same_texts(gold, predicted, _SIDES):
+        yield _comparable(gold_document, predicted_document), _comparable(predicted_document, gold_document)
 
 
 def _comparable(document: Document, other: Document) -> Document:
@@ -39,32 +39,35 @@ def _comparable(document: Document, other: Document) -> Document:
 def _with_same_texts(
     gold: Iterable[Document], predicted: Iterable[Document], sides: Sequence[str]
 ) -> Iterator[tuple[Document, Document]]:
-    for number, (truth, guess) in enumerate(zip_longest(gold, predicted), start=1):
-        if truth is None or guess is None:
-            raise _lacking(name_of(truth or guess, number), sides[::-1] if truth is None else sides)
-        if truth.text != guess.text:
-            raise InputError(
-                f"document {name_of(truth, number)} has different texts in {sides[0]} and {sides[1]}, "
-                f"from character {len(commonprefix([truth.text, guess.text]))}"  # noqa: RUF071
+    for number, (gold_document, predicted_document) in enumerate(zip_longest(gold, predicted), start=1):
+        if gold_document is None or predicted_document is None:
+            raise _missing_document_error(
+                name_of(gold_document or predicted_document, number), sides[::-1] if gold_document is None else sides
             )
-        yield truth, guess
+        if gold_document.text != predicted_document.text:
+            raise InputError(
+                f"document {name_of(gold_document, number)} has different texts in {sides[0]} and {sides[1]}, "
+                f"from character {len(commonprefix([gold_document.text, predicted_document.text]))}"  # noqa: RUF071
+            )
+        yield gold_document, predicted_document
 
 
 def aligned(first: Sequence[Document], second: Sequence[Document], sides: Sequence[str] = _SIDES) -> list[Document]:
-    """`second` in the order of `first`, by id. A folder that holds all of one side's documents does not count.
+    """Return `second` in the order of `first`, matched by id.
 
-    A side without ids is matched by its numbers from 1, or else taken in the order given.
+    If no ids match, the folder that all of a side's ids share is ignored. A side without ids is matched by its numbers
+    from 1, or else taken in the order given.
     """
-    wanted, given = _by_id(first), _by_id(second)
-    if wanted.keys().isdisjoint(given):
-        wanted, given = _by_id(first, in_folder=True), _by_id(second, in_folder=True)
-    if wanted.keys().isdisjoint(given) and (_is_only_numbered(first) or _is_only_numbered(second)):
-        return [guess for _, guess in _with_same_texts(first, second, sides)]
-    for own, other, names in ((wanted, given, sides), (given, wanted, sides[::-1])):
-        for number, (key, document) in enumerate(own.items(), start=1):
+    first_by_id, second_by_id = _by_id(first), _by_id(second)
+    if first_by_id.keys().isdisjoint(second_by_id):
+        first_by_id, second_by_id = _by_id(first, in_folder=True), _by_id(second, in_folder=True)
+    if first_by_id.keys().isdisjoint(second_by_id) and (_is_only_numbered(first) or _is_only_numbered(second)):
+        return [match for _, match in _with_same_texts(first, second, sides)]
+    for documents, other, names in ((first_by_id, second_by_id, sides), (second_by_id, first_by_id, sides[::-1])):
+        for number, (key, document) in enumerate(documents.items(), start=1):
             if key not in other:
-                raise _lacking(name_of(document, number), names)
-    return [guess for _, guess in _with_same_texts(first, (given[key] for key in wanted), sides)]
+                raise _missing_document_error(name_of(document, number), names)
+    return [match for _, match in _with_same_texts(first, (second_by_id[key] for key in first_by_id), sides)]
 
 
 def _is_only_numbered(documents: Sequence[Document]) -> bool:
@@ -84,5 +87,5 @@ def _by_id(documents: Sequence[Document], in_folder: bool = False) -> dict[tuple
     return found
 
 
-def _lacking(name: str, sides: Sequence[str]) -> InputError:
+def _missing_document_error(name: str, sides: Sequence[str]) -> InputError:
     return InputError(f"document {name} is in {sides[0]} but not in {sides[1]}")

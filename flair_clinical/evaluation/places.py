@@ -8,18 +8,18 @@ _CONTEXT = 30
 
 
 class Place(NamedTuple):
-    """All that a strict score looks at."""
+    """An entity's offsets and type, which is all that a strict score compares."""
 
-    pieces: Fragments
+    fragments: Fragments
     type: str
 
 
-def trimmed_pieces(text: str, entity: Entity) -> Fragments:
-    return tuple(sorted(_trimmed(text, *piece) for piece in entity.pieces))
+def trimmed_fragments(text: str, entity: Entity) -> Fragments:
+    return tuple(sorted(_trimmed(text, *fragment) for fragment in entity.pieces))
 
 
 def places_of(document: Document) -> list[Place]:
-    return [Place(trimmed_pieces(document.text, entity), entity.type) for entity in document.entities]
+    return [Place(trimmed_fragments(document.text, entity), entity.type) for entity in document.entities]
 
 
 def shared_length(first: Fragments, second: Fragments) -> int:
@@ -36,6 +36,6 @@ def in_context(text: str, start: int, end: int) -> str:
 
 
 def _trimmed(text: str, start: int, end: int) -> Offsets:
-    piece = text[start:end]
-    start += len(piece) - len(piece.lstrip())
-    return start, start + len(piece.strip())
+    covered = text[start:end]
+    start += len(covered) - len(covered.lstrip())
+    return start, start + len(covered.strip())

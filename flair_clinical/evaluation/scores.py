@@ -22,8 +22,8 @@ class Counts:
 
     @classmethod
     def of(cls, gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> Counts:
-        wanted, found = Counter(gold), Counter(predicted)
-        return cls((wanted & found).total(), found.total(), wanted.total())
+        gold_counts, predicted_counts = Counter(gold), Counter(predicted)
+        return cls((gold_counts & predicted_counts).total(), predicted_counts.total(), gold_counts.total())
 
     def __add__(self, other: Counts) -> Counts:
         return Counts(self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold)
@@ -81,14 +81,17 @@ def score_entities(gold: Iterable[Document], predicted: Iterable[Document]) -> E
     """
     strict: dict[str, Counts] = defaultdict(Counts)
     relaxed: dict[str, Counts] = defaultdict(Counts)
-    for truth, guess in paired(gold, predicted):
-        wanted, found = _by_type(truth), _by_type(guess)
-        for name in wanted.keys() | found.keys():
-            exact = (wanted[name] & found[name]).total()
-            missed, spurious = wanted[name] - found[name], found[name] - wanted[name]
-            near = len(list(overlapping_pairs(missed.elements(), spurious.elements())))
-            strict[name] += Counts(exact, found[name].total(), wanted[name].total())
-            relaxed[name] += Counts(exact + near, found[name].total(), wanted[name].total())
+    for gold_document, predicted_document in paired(gold, predicted):
+        gold_by_type, predicted_by_type = _by_type(gold_document), _by_type(predicted_document)
+        for name in gold_by_type.keys() | predicted_by_type.keys():
+            exact = (gold_by_type[name] & predicted_by_type[name]).total()
+            missed, spurious = (
+                gold_by_type[name] - predicted_by_type[name],
+                predicted_by_type[name] - gold_by_type[name],
+            )
+            overlapping = len(list(overlapping_pairs(missed.elements(), spurious.elements())))
+            strict[name] += Counts(exact, predicted_by_type[name].total(), gold_by_type[name].total())
+            relaxed[name] += Counts(exact + overlapping, predicted_by_type[name].total(), gold_by_type[name].total())
     return EntityScores(dict(sorted(strict.items())), dict(sorted(relaxed.items())))
 
 
@@ -100,20 +103,20 @@ def counts_frame(subject: str, rows: Mapping[str, Counts]) -> DataFrame:
 def overlapping_pairs(
     missed: Iterable[Fragments], spurious: Iterable[Fragments]
 ) -> Iterator[tuple[Fragments, Fragments]]:
-    """Pair entities off by earliest end, which makes the most pairs that intervals allow."""
+    """Pair overlapping entities one to one, earliest end first, which gives the most pairs for intervals."""
     unpaired = sorted(spurious, key=_by_end)
-    for wanted in sorted(missed, key=_by_end):
-        if found := next((found for found in unpaired if shared_length(wanted, found)), None):
-            unpaired.remove(found)
-            yield wanted, found
+    for gold in sorted(missed, key=_by_end):
+        if predicted := next((predicted for predicted in unpaired if shared_length(gold, predicted)), None):
+            unpaired.remove(predicted)
+            yield gold, predicted
 
 
-def _by_end(pieces: Fragments) -> tuple[int, Fragments]:
-    return pieces[-1][1], pieces
+def _by_end(fragments: Fragments) -> tuple[int, Fragments]:
+    return fragments[-1][1], fragments
 
 
 def _by_type(document: Document) -> dict[str, Counter[Fragments]]:
     entities: dict[str, Counter[Fragments]] = defaultdict(Counter)
     for place in places_of(document):
-        entities[place.type][place.pieces] += 1
+        entities[place.type][place.fragments] += 1
     return entities

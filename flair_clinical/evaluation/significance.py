@@ -25,7 +25,7 @@ class Interval(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """Two F1s, the first less the second with its interval, and the two-sided p-value."""
+    """Two F1s, the first minus the second with the bounds of its interval, and the two-sided p-value."""
 
     first: float
     second: float
@@ -107,7 +107,10 @@ def compare_predictions(
 
 
 def _counts(gold: Sequence[Document], predictions: Sequence[Iterable[Document]]) -> tuple[list[str], list[Any]]:
-    """The scores' names, and two (scores, documents) arrays for each prediction: right ones, and gold plus found."""
+    """Return the scores' names, and two (scores, documents) arrays for each prediction.
+
+    The first counts the correct entities, and the second the gold plus the predicted ones.
+    """
     import numpy as np
 
     if len(gold) < 2:
@@ -124,10 +127,10 @@ def _counts(gold: Sequence[Document], predictions: Sequence[Iterable[Document]])
     return names, arrays
 
 
-def _document_counts(truth: Document, guess: Document) -> dict[str, Counts]:
-    scores = score_entities([truth], [guess])
+def _document_counts(gold: Document, predicted: Document) -> dict[str, Counts]:
+    scores = score_entities([gold], [predicted])
     types = {f"type {name}": counts for name, counts in scores.strict_by_type.items()}
-    return {"strict": scores.strict, "relaxed": scores.relaxed, **score_nesting([truth], [guess]).rows(), **types}
+    return {"strict": scores.strict, "relaxed": scores.relaxed, **score_nesting([gold], [predicted]).rows(), **types}
 
 
 def _f1(correct: Any, sizes: Any, axis: int = -1) -> Any:

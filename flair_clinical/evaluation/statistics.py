@@ -46,12 +46,12 @@ class _Tally:
         annotated: set[int] = set()
         for place, depth in nesting.depths().items():
             count = nesting.places[place]
-            own = {n for piece in place.pieces for n in covering_tokens(tokens, *piece)}
-            annotated |= own
-            self.lengths[place.type, len(own)] += count
+            token_indices = {n for fragment in place.fragments for n in covering_tokens(tokens, *fragment)}
+            annotated |= token_indices
+            self.lengths[place.type, len(token_indices)] += count
             self.depths[depth] += count
             self.nested[place.type] += count * (place in nesting.nested)
-            self.discontinuous[place.type] += count * (len(place.pieces) > 1)
+            self.discontinuous[place.type] += count * (len(place.fragments) > 1)
             for holder in nesting.holders[place]:
                 self.inside[place.type, holder.type] += count
         self.annotated_tokens += len(annotated)
@@ -84,9 +84,16 @@ class CorpusStatistics(Tabular):
     def texts(self) -> DataFrame:
         """Tables 2, 4 and 5. Means and standard deviations are per document."""
 
-        def row(t: _Tally) -> tuple[Any, ...]:
-            share, tokens = len(t.tokens) / len(self._groups[ALL].tokens), sum(t.tokens)
-            return len(t.tokens), share, tokens, len(t.words), len(t.words) / max(tokens, 1), *_spread(t.tokens)
+        def row(tally: _Tally) -> tuple[Any, ...]:
+            share, tokens = len(tally.tokens) / len(self._groups[ALL].tokens), sum(tally.tokens)
+            return (
+                len(tally.tokens),
+                share,
+                tokens,
+                len(tally.words),
+                len(tally.words) / max(tokens, 1),
+                *_mean_and_sd(tally.tokens),
+            )
 
         sizes = {"documents": int, "share": float, "tokens": int, "vocabulary": int, "lexical_diversity": float}
         return self._frame(lambda tally: [row(tally)], **sizes, mean_tokens=float, sd_tokens=float)
@@ -94,10 +101,17 @@ class CorpusStatistics(Tabular):
     def entities(self) -> DataFrame:
         """The rest of Table 2. A token in two entities counts once in `annotated_tokens`, twice in `entity_tokens`."""
 
-        def row(t: _Tally) -> tuple[Any, ...]:
-            count, tokens = sum(t.entities), sum(length * count for (_, length), count in t.lengths.items())
-            details = (t.attributes.total(), t.relations.total())
-            return count, *_spread(t.entities), t.annotated_tokens, tokens, t.nested.total() / max(count, 1), *details
+        def row(tally: _Tally) -> tuple[Any, ...]:
+            count, tokens = sum(tally.entities), sum(length * count for (_, length), count in tally.lengths.items())
+            details = (tally.attributes.total(), tally.relations.total())
+            return (
+                count,
+                *_mean_and_sd(tally.entities),
+                tally.annotated_tokens,
+                tokens,
+                tally.nested.total() / max(count, 1),
+                *details,
+            )
 
         sizes = {"entities": int, "mean_entities": float, "sd_entities": float, "annotated_tokens": int}
         return self._frame(
@@ -107,10 +121,16 @@ class CorpusStatistics(Tabular):
     def by_type(self) -> DataFrame:
         """Table 3. `nested` is the share that lies in another entity or holds one."""
 
-        def rows(t: _Tally) -> Iterable[tuple[Any, ...]]:
+        def rows(tally: _Tally) -> Iterable[tuple[Any, ...]]:
             for name in self.types:
-                if lengths := [length for own, length in t.lengths.elements() if own == name]:
-                    yield name, len(lengths), t.discontinuous[name], t.nested[name] / len(lengths), *_spread(lengths)
+                if lengths := [length for entity_type, length in tally.lengths.elements() if entity_type == name]:
+                    yield (
+                        name,
+                        len(lengths),
+                        tally.discontinuous[name],
+                        tally.nested[name] / len(lengths),
+                        *_mean_and_sd(lengths),
+                    )
 
         sizes = {"entities": int, "discontinuous": int, "nested": float}
         return self._frame(rows, type=str, **sizes, mean_tokens=float, sd_tokens=float)
@@ -121,7 +141,7 @@ class CorpusStatistics(Tabular):
         return matrix(self._groups[group].inside, "inner / outer", self.types)
 
     def depths(self) -> DataFrame:
-        """An entity in no longer one has depth 1."""
+        """How many entities have each depth. An entity that no longer one contains has depth 1."""
         return self._frame(lambda tally: sorted(tally.depths.items()), depth=int, entities=int)
 
     def entity_lengths(self) -> DataFrame:
@@ -176,7 +196,10 @@ class CorpusStatistics(Tabular):
 def corpus_statistics(
     documents: Iterable[Document], by: Grouping | None = None, tokenizer: Callable[[str], list[Offsets]] = plain_tokens
 ) -> CorpusStatistics:
-    """`by` gives a document's group, or maps ids to groups, with or without their folders. Given tokens are used."""
+    """Count a corpus, in all and by group. A document that comes with tokens is not tokenized again.
+
+    `by` is a function from a document to its group, or a mapping from ids, with or without their folders, to groups.
+    """
     whole = _Tally()
     groups: dict[str, _Tally] = defaultdict(_Tally)
     listed = {str(key): group for key, group in by.items()} if isinstance(by, Mapping) else {}
@@ -198,7 +221,7 @@ def corpus_statistics(
     return CorpusStatistics({ALL: whole, **dict(sorted(groups.items(), key=lambda item: -len(item[1].tokens)))})
 
 
-def _spread(values: Sequence[int]) -> tuple[float, float | None]:
+def _mean_and_sd(values: Sequence[int]) -> tuple[float, float | None]:
     return fmean(values), stdev(values) if len(values) > 1 else None
 
 

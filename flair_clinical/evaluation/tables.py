@@ -13,7 +13,7 @@ ALL, NONE = "(all)", "(none)"
 
 
 class Tabular(ShownInNotebooks, ABC):
-    """A result that shows itself in a notebook. Its floats are fractions, but for those in the columns `amounts`."""
+    """A result that shows itself in a notebook. Its floats are fractions, except in the columns named in `amounts`."""
 
     amounts: ClassVar[tuple[str, ...]] = ()
 
