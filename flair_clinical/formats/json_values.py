@@ -80,8 +80,8 @@ def field_of(record: dict[str, Any], key: str, kind: Any, default: Any = _REQUIR
     if value is None and default is not _REQUIRED:
         return default
     if not isinstance(value, kind):
-        came = "nothing" if value is None else type(value).__name__
-        raise InputError(f'"{key}" must be {getattr(kind, "__name__", kind)}, but is {came}')
+        actual = "nothing" if value is None else type(value).__name__
+        raise InputError(f'"{key}" must be {getattr(kind, "__name__", kind)}, but is {actual}')
     return value
 
 

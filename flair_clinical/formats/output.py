@@ -15,7 +15,7 @@ from ..runtime.errors import InputError, log, until_failure
 from ..runtime.signals import stopping_between
 from .scratch import scratch_folder
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OUT_OF_SPACE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -34,21 +34,21 @@ def writing[Record](
     records: Iterable[Record], path: Path, keep_partial: bool
 ) -> Iterator[tuple[Iterable[Record], Path]]:
     """As `replacing`, for records that are still being made. With `keep_partial`, a failure leaves `path.partial`."""
-    waiting = peekable(records)
+    pending = peekable(records)
     with _drafting(path) as draft:
         # A failure before the first record leaves nothing to keep.
-        keep_partial = keep_partial and bool(waiting)
+        keep_partial = keep_partial and bool(pending)
         try:
             if keep_partial:
-                # The writer has to come to its end, to leave a file that opens.
-                with stopping_between(waiting) as stoppable, until_failure(stoppable, BaseException) as guarded:
+                # A failure only ends the records, so that the writer can finish a valid file.
+                with stopping_between(pending) as stoppable, until_failure(stoppable, BaseException) as guarded:
                     yield guarded, draft
             else:
-                yield waiting, draft
+                yield pending, draft
             _put_in_place(draft, path)
         except BaseException:
             if keep_partial and draft.exists():
-                # What stopped the run may stop this too, and is the error to show.
+                # Keeping the draft may fail for the same reason as the run. The run's error is the one to show.
                 with suppress(OSError):
                     log.warning(
                         "%s holds the first results; see where it ends", draft.replace(_place_for_partial(path))
@@ -79,7 +79,7 @@ def check_place(path: Path) -> None:
 
 
 def _check_unprotected(existing: Path, shown: Path) -> None:
-    # The mode is asked too, because root may write anything.
+    # The mode bits are checked too, because `os.access` lets root write anything.
     if existing.exists() and not (os.access(existing, os.W_OK) and existing.stat().st_mode & stat.S_IWUSR):
         raise InputError(f"{shown}: is read-only; name another output")
     if not existing.is_file():
@@ -110,7 +110,7 @@ def _drafting(path: Path) -> Iterator[Path]:
             # Writers go by the extension, and a link's target may have another.
             yield scratch / (path.name if path.suffix else target.name)
     except OSError as error:
-        if error.errno not in _NO_ROOM:
+        if error.errno not in _OUT_OF_SPACE_ERRORS:
             raise
         # A failed write names no file, or the scratch one.
         raise OSError(error.errno, os.strerror(error.errno), str(path)) from None

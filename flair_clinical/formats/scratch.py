@@ -17,14 +17,14 @@ _MODE = 0o777 if os.name == "nt" else 0o700
 
 @contextmanager
 def scratch_folder(target: Path) -> Iterator[Path]:
-    """A new folder for drafting `target`. Those that killed runs left are removed: their locks have died with them."""
+    """A new folder for drafting `target`. Folders left by killed runs, which are no longer locked, are removed."""
     prefix = f".{target.name[:50]}."
-    for left in target.parent.glob(f"{glob.escape(prefix)}{'[0-9a-f]' * 8}.scratch"):
+    for leftover in target.parent.glob(f"{glob.escape(prefix)}{'[0-9a-f]' * 8}.scratch"):
         # The run is still going, or was another user's.
         with suppress(OSError):
-            with FileLock(left / _LOCK, timeout=0):
+            with FileLock(leftover / _LOCK, timeout=0):
                 pass
-            shutil.rmtree(left)
+            shutil.rmtree(leftover)
     folder = target.with_name(f"{prefix}{secrets.token_hex(4)}.scratch")
     folder.mkdir(_MODE)
     try:

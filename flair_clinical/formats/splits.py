@@ -43,7 +43,10 @@ def id_in_split(document: Document | Conversation, split: str) -> str | int | No
 
 
 def _split_in(names: Sequence[str], loosely: bool) -> str | None:
-    """The first name that is a split's and no more, such as `dev-set` or `test1`; loosely, or that holds a split's."""
+    """The split of the first name that is only a split's name, such as `dev-set` or `test1`.
+
+    With `loosely`, a name that merely contains a split's name, such as `Disease_test`, is the second choice.
+    """
     named = [
         [word for word in re.findall("[a-z]+", unaccented(name).lower()) if word not in ("set", "data", "files")]
         for name in names
@@ -77,9 +80,9 @@ def group_by_split[Record: (Document, Conversation)](
 ) -> dict[str, list[Record]]:
     """Documents outside every split are the train split, unless there already is one."""
     splits: dict[str, list[Record]] = {}
-    loose: list[Record] = []
+    without_split: list[Record] = []
     for document, split in zip(documents, splits_of(documents), strict=True):
-        (splits.setdefault(split, []) if split else loose).append(document)
-    if loose and splits.setdefault("train", loose) is not loose:
-        losses["documents left out because they are in none of the train, dev and test folders"] += len(loose)
+        (splits.setdefault(split, []) if split else without_split).append(document)
+    if without_split and splits.setdefault("train", without_split) is not without_split:
+        losses["documents left out because they are in none of the train, dev and test folders"] += len(without_split)
     return splits

@@ -14,8 +14,8 @@ from ..runtime.errors import InputError
 # With any further candidate the library misreads some Spanish in Windows-1252: RIÑÓN is also valid GBK.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _ADVICE = "save the file as UTF-8, or if it is a table, name its encoding with --encoding"
-_BLOCK = 2**14
-# Bytes that do not decode become a character that no bytes decode to, so that their line can be named.
+_BLOCK_BYTES = 2**14
+# Undecodable bytes are replaced by this character, which valid text never has, so that an error can name their line.
 _UNREADABLE = "\udcff"
 codecs.register_error(__name__, lambda error: (_UNREADABLE, error.end))
 
@@ -62,8 +62,10 @@ class TextFile:
 def _recognised(path: Path, encodings: tuple[str, ...]) -> str:
     with path.open("rb") as file:
         # Plain ASCII says nothing about an encoding, and may go on for a million rows.
-        blocks = iter(lambda: file.read(_BLOCK), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"") + file.read(_BLOCK)
+        blocks = iter(lambda: file.read(_BLOCK_BYTES), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"") + file.read(
+            _BLOCK_BYTES
+        )
     found = chardet.detect(sample, include_encodings=encodings, compat_names=False, no_match_encoding="utf-8")
     if found["encoding"] is None:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252; {_ADVICE}")
@@ -89,4 +91,4 @@ def read_text(path: Path, limit: int | None = None, also: tuple[str, ...] = (), 
 def line_count(path: Path) -> int:
     """A quick estimate, for a progress bar."""
     with path.open("rb") as file:
-        return sum(block.count(b"\n") for block in iter(lambda: file.read(_BLOCK), b""))
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(_BLOCK_BYTES), b""))

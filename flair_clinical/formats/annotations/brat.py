@@ -51,7 +51,9 @@ def read_brat(
         elif not line.startswith("T"):
             document.other_annotations.append(line)
     if any(gaps.values()) and configuration.joins_fragments(annotation_path):
-        entities = {name: replace(own, fragments=joined(own.fragments, gaps[name])) for name, own in entities.items()}
+        entities = {
+            name: replace(entity, fragments=joined(entity.fragments, gaps[name])) for name, entity in entities.items()
+        }
     document.entities = [
         replace(entity, attributes=tuple(attributes[name]), notes=tuple(notes[name]))
         if name in attributes or name in notes
@@ -66,9 +68,9 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
     taken: set[str] = set()
     configuration = Configuration()
     for number, document in enumerate(documents, start=1):
-        wanted = str(number if document.id is None else document.id)
-        name = claim_name(wanted, taken)
-        losses["ids changed to make file names"] += name != wanted
+        document_id = str(number if document.id is None else document.id)
+        name = claim_name(document_id, taken)
+        losses["ids changed to make file names"] += name != document_id
         losses["documents whose tokens BRAT cannot hold"] += document.tokens is not None
         losses["documents whose further JSON keys BRAT cannot hold"] += bool(document.metadata)
         losses["partly annotated documents, which BRAT cannot mark as such"] += bool(
@@ -106,7 +108,7 @@ def _annotation_lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _spaced_annotation(line: str) -> bool:
-    """Whether a line without tabs is an annotation all the same, and not a quote's next line ("T4 libre normal")."""
+    """Whether a line without tabs is an annotation, and not the next line of a quoted text ("T4 libre normal")."""
     return any(pattern.fullmatch(line) for pattern in (_ENTITY, _ATTRIBUTE, _RELATION))
 
 
@@ -123,14 +125,14 @@ def _read_entities(
         quotations.append(Quotation(tuple((start, end) for start, end in pairs), match[4] or ""))
     entities = {}
     for (place, _), match, quotation, found in zip(lines, matches, quotations, locate(text, quotations), strict=True):
-        pieces = found or quotation.pieces
-        if not all(start <= end <= len(text) for start, end in pieces):
+        offsets = found or quotation.fragments
+        if not all(start <= end <= len(text) for start, end in offsets):
             raise InputError(f"{place}: offsets {match[3]} do not lie within the text's {len(text)} characters")
         if match[1] in entities:
             raise InputError(f"{place}: the id {match[1]} is used twice")
         losses["entities whose quoted text is not the text at their offsets (offsets kept)"] += found is None
-        start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
-        fragments = pieces if len(pieces) > 1 else ()
+        start, end = min(start for start, _ in offsets), max(end for _, end in offsets)
+        fragments = offsets if len(offsets) > 1 else ()
         entities[match[1]] = Entity(start, end, text[start:end], real_name(match[2]), fragments=fragments, id=match[1])
     return entities
 

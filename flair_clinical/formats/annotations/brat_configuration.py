@@ -17,7 +17,7 @@ _JOIN_FRAGMENTS = "# flair_clinical: fragments that only line breaks part are on
 
 
 class Configuration:
-    """Gathers the names that documents use. Any entity may nest and take any detail, as a corrector may need it to."""
+    """Collects the names that documents use. It lets any entity nest and take any detail, so as not to limit edits."""
 
     def __init__(self) -> None:
         self._subtypes: dict[str, set[str]] = defaultdict(set)
@@ -61,16 +61,16 @@ class ConfigurationReader:
         self._labels, self._joins = cache(read_labels), cache(_joins_fragments)
 
     def real_name(self, name: str, annotation_path: Path) -> str:
-        labels = map(self._labels, _places(LABELS_FILE, annotation_path) if may_be_changed(name) else ())
+        labels = map(self._labels, _candidate_paths(LABELS_FILE, annotation_path) if may_be_changed(name) else ())
         return next((real_names[name] for real_names in labels if name in real_names), name)
 
     def joins_fragments(self, annotation_path: Path) -> bool:
-        nearest = next(filter(Path.is_file, _places(_FILE, annotation_path)), None)
+        nearest = next(filter(Path.is_file, _candidate_paths(_FILE, annotation_path)), None)
         return nearest is not None and self._joins(nearest)
 
 
-def _places(file_name: str, annotation_path: Path) -> list[Path]:
-    """A file may be a link to one elsewhere, with its configuration in either place."""
+def _candidate_paths(file_name: str, annotation_path: Path) -> list[Path]:
+    """Where to look for a configuration file: above the annotation file and, if that is a link, above its target."""
     return [folder / file_name for folder in (*annotation_path.absolute().parents, *annotation_path.resolve().parents)]
 
 

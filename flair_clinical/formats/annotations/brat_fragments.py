@@ -10,10 +10,10 @@ from ...records import Fragments, Offsets
 LINE_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
-def cut_at_line_breaks(text: str, pieces: Fragments) -> Fragments:
-    """A piece that starts or ends with a line break gets an empty fragment there, which keeps its offsets."""
+def cut_at_line_breaks(text: str, offsets: Fragments) -> Fragments:
+    """Split each (start, end) at its line breaks. A break at either end leaves an empty fragment to keep the offset."""
     fragments = []
-    for start, end in pieces:
+    for start, end in offsets:
         for line_break in LINE_BREAKS.finditer(text, start, end):
             fragments.append((start, line_break.start()))
             start = line_break.end()
@@ -28,9 +28,9 @@ def line_break_gaps(text: str, fragments: Fragments) -> list[Offsets]:
 
 def joined(fragments: Fragments, gaps: Collection[Offsets]) -> Fragments:
     """The fragments with these gaps closed, or none if that leaves a continuous entity."""
-    pieces: list[Offsets] = []
+    merged: list[Offsets] = []
     for start, end in fragments:
-        if pieces and (pieces[-1][1], start) in gaps:
-            start, _ = pieces.pop()
-        pieces.append((start, end))
-    return tuple(pieces) if len(pieces) > 1 else ()
+        if merged and (merged[-1][1], start) in gaps:
+            start, _ = merged.pop()
+        merged.append((start, end))
+    return tuple(merged) if len(merged) > 1 else ()

@@ -42,7 +42,7 @@ def may_be_changed(name: str) -> bool:
 
 
 def read_labels(path: Path) -> dict[str, str]:
-    """Real names by BRAT name. A label counts only if it leads to the name, so display labels rename nothing."""
+    """Map BRAT names to real names. Labels that `brat_name` does not turn into the name are only for display."""
     real_names = {}
     for line in read_text(path, MAX_TEXT_CHARACTERS).splitlines() if path.is_file() else ():
         name, *labels = map(str.strip, line.split("|"))

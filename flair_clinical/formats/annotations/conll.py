@@ -58,10 +58,10 @@ def read_conll(paths: Sequence[Path], root: Path, losses: Losses) -> Iterator[Do
         types[path] = {span.type for row in rows for span in row.spans}
     known = set().union(*types.values())
     for split, files in by_split.items():
-        own_types = {path: types[path] for path in files}
-        is_merged = _one_file_per_type(files, own_types)
+        split_types = {path: types[path] for path in files}
+        is_merged = _one_file_per_type(files, split_types)
         sentences = _merge(files) if is_merged else [row for rows in files.values() for row in rows]
-        annotated = _annotated_types(own_types, known, is_merged)
+        annotated = _annotated_types(split_types, known, is_merged)
         for number, sentence in enumerate(sentences, start=1):
             yield _document(sentence, f"{split}/{number}" if split else str(number), annotated)
 
@@ -110,11 +110,13 @@ def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
             number = next(first + block.index(line) for first, block in blocks if line in block)
             problem = "expected a token and then IOB2, BIOES or BILOU tags, such as B-Disease"
             raise InputError(f"{path}, line {number}: {problem}")
-    others = _other_columns([rows[line][1:] for line in used])
-    if others and len(others) == max(widths) - 1:
+    other_columns = _non_entity_columns([rows[line][1:] for line in used])
+    if other_columns and len(other_columns) == max(widths) - 1:
         problem = "its tags are phrase chunks, such as B-NP, and not entities; add a column of entity tags"
         raise InputError(f"{path}, line {blocks[0][0]}: {problem}")
-    cells = {line: ["" if at in others else cell for at, cell in enumerate(rows[line][1:])] for line in used}
+    cells = {
+        line: ["" if index in other_columns else cell for index, cell in enumerate(rows[line][1:])] for line in used
+    }
     tags = {line: _tags(cells[line], in_columns=len(widths) == 1) for line in used}
     passed_over = {line: count for line in used if (count := sum(not _is_tag(cell) for cell in cells[line]))}
     for first, block in blocks:
@@ -161,17 +163,17 @@ def _is_comment(line: str) -> bool:
     return bool(_KEY_AND_VALUE.match(line)) or (is_remark and not any(map(_is_tag, line.split()[1:])))
 
 
-def _other_columns(rows: list[list[str]]) -> set[int]:
+def _non_entity_columns(rows: list[list[str]]) -> set[int]:
     """The columns that hold no entities, though the lemma `l-dopa` and the chunk `B-NP` look like tags."""
-    columns = [[row[at] for row in rows if at < len(row)] for at in range(max(map(len, rows), default=0))]
-    words = {at for at, column in enumerate(columns) if sum(map(_is_tag, column)) < len(column) / 2}
+    columns = [[row[index] for row in rows if index < len(row)] for index in range(max(map(len, rows), default=0))]
+    words = {index for index, column in enumerate(columns) if sum(map(_is_tag, column)) < len(column) / 2}
     chunks = set()
-    for at, column in enumerate(columns if len(columns) > 1 else ()):
+    for index, column in enumerate(columns if len(columns) > 1 else ()):
         types = [match[2].upper() for match in map(_TAG.fullmatch, column) if match]
         are_phrases = not _NOUN_PHRASES.isdisjoint(types) and all(map(_PHRASE.fullmatch, types))
         # NP could be an entity type, but chunks come with parts of speech or cover most tokens.
         if are_phrases and (words or len(types) > len(column) / 2):
-            chunks.add(at)
+            chunks.add(index)
     return words | chunks
 
 
@@ -196,13 +198,13 @@ def _one_file_per_type(files: dict[Path, list[_Sentence]], types: dict[Path, set
 def _annotated_types(types: dict[Path, set[str]], known: set[str], is_merged: bool) -> tuple[str, ...] | None:
     """The types that have a file in a split, or None if its files are not by type. `known` are the whole corpus's."""
     annotated: set[str] = set()
-    for path, own in types.items():
+    for path, file_types in types.items():
         stem = re.sub(r"_(train|dev|test)$", "", path.stem, flags=re.IGNORECASE)
         named = {name for name in known if _file_name(name).lower() in (stem.lower(), path.parent.name.lower())}
-        if not (is_merged or (len(types) == 1 and named and own <= named)):
+        if not (is_merged or (len(types) == 1 and named and file_types <= named)):
             return None
         # A file without an entity shows its type only by its name.
-        annotated |= own or named or {stem}
+        annotated |= file_types or named or {stem}
     return tuple(sorted(annotated))
 
 
@@ -213,12 +215,12 @@ def _file_name(entity_type: str) -> str:
 def _merge(files: dict[Path, list[_Sentence]]) -> list[_Sentence]:
     (first_path, merged), *others = files.items()
     for path, sentences in others:
-        for mine, theirs in zip(merged, sentences, strict=False):
-            if mine.words != theirs.words:
+        for merged_sentence, sentence in zip(merged, sentences, strict=False):
+            if merged_sentence.words != sentence.words:
                 raise InputError(
-                    f"{path}, line {theirs.line}: the sentence differs from {first_path}, line {mine.line}"
+                    f"{path}, line {sentence.line}: the sentence differs from {first_path}, line {merged_sentence.line}"
                 )
-            mine.spans.extend(theirs.spans)
+            merged_sentence.spans.extend(sentence.spans)
         if len(sentences) != len(merged):
             raise InputError(f"{path}: has {len(sentences)} sentences, but {first_path} has {len(merged)}")
     return merged

@@ -49,7 +49,9 @@ def decode(rows: Sequence[Sequence[Tag]], losses: Losses) -> list[TokenSpan]:
             continue
         still_open = []
         for tag in row:
-            candidates = (entry for entry in open_entities if entry[0][1:] == tag[1:])
+            candidates = (
+                (other, number) for other, number in open_entities if other.type == tag.type and other.slot == tag.slot
+            )
             continued = next(candidates, None) if tag.prefix in "IE" else None
             if continued is None:
                 if tag.prefix in "IE":
@@ -58,7 +60,7 @@ def decode(rows: Sequence[Sequence[Tag]], losses: Losses) -> list[TokenSpan]:
                 spans.append(TokenSpan(index, index + 1, tag.type))
             else:
                 open_entities.remove(continued)
-                number = continued[1]
+                _, number = continued
                 spans[number] = TokenSpan(spans[number].first, index + 1, tag.type)
             if tag.prefix in "BI":
                 still_open.append((tag, number))

@@ -1,4 +1,4 @@
-"""Recognise annotations that no reader takes, so that their texts are refused and not read as having no entities."""
+"""Recognise annotation formats that we cannot read, so that such files are refused and not read as unannotated."""
 
 import re
 from collections.abc import Iterable
@@ -16,15 +16,26 @@ from ..text_files import TextFile
 if TYPE_CHECKING:
     from ..tables import Table
 
-_OUR_LINE = '{"text": "No HTA", "entities": [{"start": 3, "end": 6, "type": "Disease"}]}'
-_USUAL_KEYS = {"label", "labels", "annotation", "annotations", "spans", "ents", "entity", "ner", "mentions", "tags"}
+_EXAMPLE_LINE = '{"text": "No HTA", "entities": [{"start": 3, "end": 6, "type": "Disease"}]}'
+_ANNOTATION_KEYS = {
+    "label",
+    "labels",
+    "annotation",
+    "annotations",
+    "spans",
+    "ents",
+    "entity",
+    "ner",
+    "mentions",
+    "tags",
+}
 # Names of keys and columns, in lower case and without separators.
 _START = re.compile(r"(char|token|span)?(start|begin|inicio)(offset|char|pos|position|idx|index)?")
 _END = re.compile(r"(char|token|span)?(end|stop|fin)(offset|char|pos|position|idx|index)?")
 _OFFSETS = re.compile(r"offsets?|span|range")
 _TYPE = re.compile(r"(entity)?(type|label|tag|group|class|category)s?|entity|tipo|etiqueta")
 _TAG = re.compile(r"O|[BIESLUM]-[^\W\d]\S*")
-_LINES_SEEN = 2000
+_LINES_TO_CHECK = 2000
 _DEEPEST_NESTING = 6
 
 
@@ -36,7 +47,7 @@ def check_unread_file(file: Path) -> None:
         if suffix_of(file) == ".json":
             records = json_records(file)
         elif suffix_of(file) in (".txt", *DELIMITED):
-            lines = list(islice(TextFile(file).lines(), _LINES_SEEN))
+            lines = list(islice(TextFile(file).lines(), _LINES_TO_CHECK))
     check_not_conll(lines, file)
     for number, record in enumerate(records, start=1):
         with errors_at(f"{file}, record {number}"):
@@ -46,14 +57,16 @@ def check_unread_file(file: Path) -> None:
 def check_json_record(record: Any) -> None:
     """Refuse a JSON value that holds entities in another tool's way. The caller adds the place."""
     if source := _source_of(record):
-        raise InputError(f"looks like {source}, which cannot be read; rewrite it as .jsonl lines such as {_OUR_LINE}")
+        raise InputError(
+            f"looks like {source}, which cannot be read; rewrite it as .jsonl lines such as {_EXAMPLE_LINE}"
+        )
 
 
 def check_not_conll(lines: Iterable[str], path: Path) -> None:
     """Refuse tokens with tags under an extension that is not CoNLL's. A header and a few odd lines may occur."""
     rows = {
         number: _tags_on(line)
-        for number, line in enumerate(islice(lines, _LINES_SEEN), start=1)
+        for number, line in enumerate(islice(lines, _LINES_TO_CHECK), start=1)
         if line.strip() and not line.startswith(("#", "-DOCSTART-"))
     }
     tagged = [number for number, tags in rows.items() if tags]
@@ -75,7 +88,7 @@ def check_not_entity_table(table: Table, text_column: int) -> None:
     if start is None or end is None or kind is None:
         return
     frame = next(table.batches({"text": text_column, "start": start, "end": end}, Losses()), None)
-    rows = [] if frame is None else frame.select("text", "start", "end").head(_LINES_SEEN).rows()
+    rows = [] if frame is None else frame.select("text", "start", "end").head(_LINES_TO_CHECK).rows()
     fits = [_are_offsets(text, first, last) for text, first, last in rows if first]
     if not rows or sum(fits) > len(fits) / 2:
         raise InputError(
@@ -99,12 +112,18 @@ def _source_of(record: Any) -> str | None:
         return _tool("entities", items[0]) if not is_ours and _holds_spans(entities) else None
     text = record["text"] if isinstance(record.get("text"), str) else ""
     for key, value in record.items():
-        is_usual = key.lower() in _USUAL_KEYS
-        if not (value and isinstance(value, list | dict)) or key == "tokens" or ("entities" in record and not is_usual):
+        is_annotation_key = key.lower() in _ANNOTATION_KEYS
+        if (
+            not (value and isinstance(value, list | dict))
+            or key == "tokens"
+            or ("entities" in record and not is_annotation_key)
+        ):
             continue
         if _is_tag_list(key, value, record.get("tokens")):
             return f'a Hugging Face data set (a tag for each token under "{key}")'
-        if _holds_spans(value, None if is_usual else len(text)) or (is_usual and _holds_mentions(value, text)):
+        if _holds_spans(value, None if is_annotation_key else len(text)) or (
+            is_annotation_key and _holds_mentions(value, text)
+        ):
             return _tool(key, value[0] if isinstance(value, list) else value)
     return None
 
@@ -122,7 +141,11 @@ def _tool(key: str, first: Any) -> str:
 
 
 def _holds_spans(value: Any, text_length: int | None = None, depth: int = 0) -> bool:
-    """Given `text_length`, as under a key that may hold anything, a span must lie within it and have a type."""
+    """Whether a JSON value has a start and an end offset somewhere in it.
+
+    With `text_length`, the span must also have a type and lie within the text. This stricter test is for keys that may
+    hold anything.
+    """
     if not isinstance(value, list | dict) or depth > _DEEPEST_NESTING:
         return False
     if isinstance(value, dict):
@@ -152,7 +175,7 @@ def _holds_mentions(value: Any, text: str) -> bool:
 def _is_tag_list(key: str, value: Any, tokens: Any) -> bool:
     is_by_token = isinstance(tokens, list) and len(tokens) == len(value)
     if all(type(item) is int for item in value):
-        return key == "ner_tags" or (is_by_token and key.lower() in _USUAL_KEYS)
+        return key == "ner_tags" or (is_by_token and key.lower() in _ANNOTATION_KEYS)
     if all(isinstance(item, str) and _TAG.fullmatch(item) for item in value) and set(value) != {"O"}:
         return key == "ner_tags" or is_by_token or bool({item[0] for item in value} & {"O", "I"})
     return key == "ner_tags"
@@ -168,7 +191,7 @@ def _tags_on(line: str) -> list[str]:
 
 
 def _are_offsets(text: str, start: str, end: str) -> bool:
-    """Whether the numbers measure the text, as an entity's own, or lie within it."""
+    """Whether `start` and `end` look like offsets: their difference is the text's length, or they lie within it."""
     if not all(re.fullmatch(r"\d{1,9}(\.0)?", cell.strip()) for cell in (start, end)):
         return False
     return float(end) - float(start) == len(text) or float(start) < float(end) <= len(text)

@@ -28,7 +28,7 @@ def mie_conversation(windows: list[Any]) -> Conversation:
 
     def next_turn(window: Any) -> Turn:
         utterances = items_of(window, "utterances", str) if isinstance(window, dict) else []
-        if not (utterances and (spoken := _MIE_UTTERANCE.fullmatch(utterances[-1]))):
+        if not (utterances and (utterance := _MIE_UTTERANCE.fullmatch(utterances[-1]))):
             raise InputError('expected a window whose "utterances" end in one such as "医生:你好"')
         labels = [_MIE_LABEL.fullmatch(label) for label in items_of(window, "label", str)]
         if not all(labels):
@@ -36,7 +36,7 @@ def mie_conversation(windows: list[Any]) -> Conversation:
         pairs = dict.fromkeys((label[1], state_named(label[2])) for label in labels if label)
         stop = len(labelled) + 1
         labelled.append(WindowLabels(range(max(stop - len(utterances), 0), stop), tuple(pairs)))
-        return Turn(spoken[1], spoken[2])
+        return Turn(utterance[1], utterance[2])
 
     conversation = conversation_of(windows, next_turn)
     conversation.windows = labelled
@@ -65,8 +65,8 @@ def _cmdd_turn(record: dict[str, Any], losses: Losses) -> Turn:
     if not all(map(str.strip, items)):
         raise InputError('"normalized" holds an empty item')
     # Where there are more spans than items, spans that touch are often one mention.
-    readings = ([match.span() for match in re.finditer(pattern, tags)] for pattern in ("[BI]I*", "[BI]+"))
-    spans = next((spans for spans in readings if len(spans) == len(items) == len(states)), None)
+    candidates = ([match.span() for match in re.finditer(pattern, tags)] for pattern in ("[BI]I*", "[BI]+"))
+    spans = next((spans for spans in candidates if len(spans) == len(items) == len(states)), None)
     if spans is None:
         losses["turns read without mentions because their spans, items and states differ in number"] += 1
         return turn

@@ -103,8 +103,8 @@ def _has_mie_window(record: Any) -> bool:
 
 
 def _read(path: Path, annotations: bool, losses: Losses | None) -> Iterator[Conversation]:
-    own_losses = Losses()
-    losses = own_losses if losses is None else losses
+    local_losses = Losses()
+    losses = local_losses if losses is None else losses
     files = _files_at(path)
     structured = [file for file in files if suffix_of(file) in (".json", *JSON_LINES)]
     transcripts = [file for file in files if suffix_of(file) == ".txt"]
@@ -118,7 +118,7 @@ def _read(path: Path, annotations: bool, losses: Losses | None) -> Iterator[Conv
         for conversation in _read_file(file, name.as_posix(), annotations, losses):
             conversation.id = id_in_split(conversation, split) if split else conversation.id
             yield conversation if annotations else Conversation(conversation.blank().turns, conversation.id)
-    own_losses.report(path)
+    local_losses.report(path)
 
 
 def _read_file(file: Path, name: str, annotations: bool, losses: Losses) -> Iterator[Conversation]:

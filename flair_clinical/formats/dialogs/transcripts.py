@@ -12,7 +12,7 @@ from ...runtime.errors import InputError, Losses
 _TIME = r"[\[(]? (?: \d{1,2}:\d\d (?::\d\d)? | \d{1,2}：\d\d (?:：\d\d)? (?!：?\d) ) [\])]?"
 _NUMBER = r"[\[(]? \d{1,4} [.)\]、]"
 _REMARK = r"[\[(] [^\[\]():：]{0,30} [\])]"
-_SPOKEN = re.compile(
+_SPEAKER_LABEL = re.compile(
     rf"""
     [\s*•·>\u2013\u2014\u200b-\u200f\ufeff-]* (?: (?: {_TIME} | {_NUMBER} ) [\s*-]* )?  # bullet, time, number
     [\[(]? (?P<speaker> [^\W\d_] (?: [\w. ] | {_REMARK} ){{0,29}}? ) [\])]?
@@ -27,7 +27,7 @@ _LONGEST_LABEL = 200
 def parse_transcript(text: str, losses: Losses) -> Conversation:
     """A line that names no speaker continues the turn before it."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    matches = [_SPOKEN.match(narrowed(line[:_LONGEST_LABEL])) for line in lines]
+    matches = [_SPEAKER_LABEL.match(narrowed(line[:_LONGEST_LABEL])) for line in lines]
     speakers = _speakers([match["speaker"].lower() for match in matches if match])
     turns: list[tuple[str, list[str]]] = []
     for line, match in zip(lines, matches, strict=True):
@@ -45,16 +45,17 @@ def parse_transcript(text: str, losses: Losses) -> Conversation:
 
 
 def _speakers(names: list[str]) -> set[str]:
-    """Which of the names that start lines are speakers: the symptom in `Fiebre: no` must not be taken for one.
+    """Decide which of the names that start lines are speakers. The symptom in `Fiebre: no` is not one.
 
-    An unknown name is, if it answers the doctor more than once, or if one side of the dialog has no known name.
+    An unknown name is a speaker if it follows the doctor more than once, or if one side of the dialog has no known
+    name.
     """
     known = {name for name in names if known_role(name)}
     doctors = {name for name in known if known_role(name) == "doctor"}
     if not known:
         return {name for name, count in Counter(names).items() if count > 1} or set(names)
     if not doctors:
-        asking = Counter(name for name, following in pairwise(names) if following in known)
-        return known | {name for name, _ in asking.most_common(1)}
-    answering = Counter(name for before, name in pairwise(names) if before in doctors)
-    return known | {name for name, count in answering.items() if count > 1 or known == doctors}
+        before_known_speaker = Counter(name for name, following in pairwise(names) if following in known)
+        return known | {name for name, _ in before_known_speaker.most_common(1)}
+    after_doctor = Counter(name for before, name in pairwise(names) if before in doctors)
+    return known | {name for name, count in after_doctor.items() if count > 1 or known == doctors}
