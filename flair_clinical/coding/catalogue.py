@@ -1,0 +1,75 @@
+"""Chile's official ICD-10 catalogue."""
+
+import csv
+import gzip
+import re
+from bisect import bisect_right
+from functools import lru_cache
+from importlib.resources import files
+
+from ..tokenization import unaccented
+
+# Each chapter's first and last category, and its name.
+CHAPTERS = (
+    ("A00", "B99", "Ciertas enfermedades infecciosas y parasitarias"),
+    ("C00", "D49", "Neoplasias"),
+    ("D50", "D89", "Enfermedades de la sangre y de la inmunidad"),
+    ("E00", "E90", "Enfermedades endocrinas, nutricionales y metabólicas"),
+    ("F00", "F99", "Trastornos mentales y de comportamiento"),
+    ("G00", "G99", "Enfermedades del sistema nervioso"),
+    ("H00", "H59", "Enfermedades del ojo y sus anexos"),
+    ("H60", "H95", "Enfermedades del oído y de la apófisis mastoides"),
+    ("I00", "I99", "Enfermedades del aparato circulatorio"),
+    ("J00", "J99", "Enfermedades del aparato respiratorio"),
+    ("K00", "K95", "Enfermedades del aparato digestivo"),
+    ("L00", "L99", "Enfermedades de la piel y del tejido subcutáneo"),
+    ("M00", "M99", "Enfermedades del aparato musculoesquelético y del tejido conectivo"),
+    ("N00", "N99", "Enfermedades del aparato genitourinario"),
+    ("O00", "O99", "Embarazo, parto y puerperio"),
+    ("P00", "P96", "Ciertas afecciones originadas en el período perinatal"),
+    ("Q00", "Q99", "Malformaciones congénitas, deformidades y anomalías cromosómicas"),
+    ("R00", "R99", "Síntomas, signos y resultados anormales"),
+    ("S00", "T98", "Lesiones traumáticas, envenenamientos y otras consecuencias de causas externas"),
+    ("U00", "U99", "Códigos para propósitos especiales"),
+    ("V00", "Y99", "Causas externas de morbilidad"),
+    ("Z00", "Z99", "Factores que influyen en el estado de salud y contacto con los servicios sanitarios"),
+)
+# Some referral systems add the block of the classification: "Poliartrosis, (artrosis)".
+_BLOCK = re.compile(r",\s*\([^()]*\)?\s*$")
+_NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+_TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:[.,]?(\d)\d?|[.,]?([Xx]))?(?![^\W_])")
+
+
+@lru_cache(maxsize=1)
+def titles() -> dict[str, str]:
+    """By code, as in `K02.1`."""
+    text = gzip.decompress(files("flair_clinical").joinpath("pretrained/icd-10.csv.gz").read_bytes()).decode()
+    return dict(csv.reader(text.splitlines()[1:]))  # type: ignore[arg-type]
+
+
+def category_of(code: str) -> str:
+    return code[:3]
+
+
+def chapter_of(code: str) -> str:
+    """Its range and its name, as in `C00-D49 Neoplasias`."""
+    first, last, name = CHAPTERS[bisect_right(CHAPTERS, category_of(code), key=lambda chapter: chapter[0]) - 1]
+    return f"{first}-{last} {name}"
+
+
+def without_block(text: str) -> str:
+    return _BLOCK.sub("", text) if "(" in text else text
+
+
+def title_key(text: str) -> str:
+    """Equal for a title in any letter case, and with any accents, spaces and signs."""
+    return _NOT_A_LETTER_OR_DIGIT.sub("", unaccented(text).lower())
+
+
+def typed_codes(text: str) -> list[str]:
+    """What is written like a code. Among other words that takes four characters, since T12 is also a vertebra."""
+    return [
+        match[1].upper() + (f".{match[2]}" if match[2] else "")
+        for match in _TYPED_CODE.finditer(text)
+        if match[2] or match[3] or match[0] == text.strip(" .-()")
+    ]

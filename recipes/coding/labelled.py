@@ -1,0 +1,49 @@
+"""The model-made labels in `recipes/labels`, joined to the corpora that they point into."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import flair_clinical as fc
+
+LABELS = Path(__file__).parents[1] / "labels"
+
+
+class Label(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    code: str
+    status: str
+    is_principal: bool
+
+
+class Referral(NamedTuple):
+    text: str
+    labels: list[Label]
+
+    @property
+    def principal(self) -> Label | None:
+        return next((label for label in self.labels if label.is_principal and label.code), None)
+
+
+def labelled_referrals(data: Path, split: str) -> list[Referral]:
+    labels = defaultdict(list)
+    for name, start, end, kind, code, status, principal in rows_of(LABELS / f"referrals-{split}.csv"):
+        labels[name].append(Label(int(start), int(end), kind, code, status, principal == "1"))
+    documents = fc.read_documents(data / "waiting-list/brat" / split, annotations=False)
+    # The last train referral runs on into the first dev sentence.
+    return [Referral(item.text, labels[item.id]) for item in (documents[:-1] if split == "train" else documents)]
+
+
+def codiesp_diagnoses(data: Path, split: str) -> list[tuple[str, str]]:
+    """Each mention's text and its code, which is of ICD-10-CM, cut to four characters."""
+    lines = (data / "coding/codiesp" / split / "spans.tsv").read_text("utf-8").splitlines()
+    fields = (line.split("\t") for line in lines)
+    return [(text, code.upper()[:5]) for _, kind, code, text, _ in fields if kind == "DIAGNOSTICO"]
+
+
+def rows_of(path: Path) -> list[list[str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))[1:]
