@@ -79,7 +79,9 @@ def context_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1)
 def _topic_bag(text: str) -> Bag:
-    return bag_of(f"topic {start}" for start in dict.fromkeys(word[:5] for word in context_words(text) if len(word) > 2))
+    return bag_of(
+        f"topic {start}" for start in dict.fromkeys(word[:5] for word in context_words(text) if len(word) > 2)
+    )
 
 
 @lru_cache(maxsize=50_000)

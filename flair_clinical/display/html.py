@@ -93,7 +93,7 @@ def _labels(document: Document, errors: Mapping[int, str]) -> list[str]:
     """The HTML label of each entity. A relation is shown in its head's label, with the number given to its tail."""
     tails = sorted({relation.tail for relation in document.relations}, key=lambda index: document.entities[index].start)
     numbers = {index: f"#{number}" for number, index in enumerate(tails, start=1)}
-    details = [list(entity.attributes) for entity in document.entities]
+    details = [[*filter(None, (entity.code, entity.status)), *entity.attributes] for entity in document.entities]
     for relation in document.relations:
         details[relation.head].append(f"{relation.type} → {numbers[relation.tail]}")
     labels = []

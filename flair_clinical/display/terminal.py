@@ -36,7 +36,9 @@ def document_text(document: Document) -> str:
         links[relation.head].append(f"{relation.type}: {tail}")
     for index, name, entity in zip(order, names, entities, strict=True):
         score = "" if entity.score is None else f"{entity.score:.2f}  "
-        details = "; ".join(filter(None, [entity.subtype, *entity.attributes, *links[index]]))
+        details = "; ".join(
+            filter(None, [entity.code, entity.status, entity.subtype, *entity.attributes, *links[index]])
+        )
         place = f"{entity.start}-{entity.end}"
         lines.append(f"  {name:{name_width}}  {entity.type:{type_width}}  {score}{place:7}  {details}".rstrip())
     return _CONTROL.sub("\ufffd", "\n".join(lines if entities else [*lines, "  (no entities)"]))

@@ -9,13 +9,16 @@ from ..records import Document, Entity, Relation
 
 
 def packed(document: Document) -> bytes:
-    entities = [(e.start, e.end, e.type, e.score, e.attributes, e.subtype) for e in document.entities]
+    entities = [(e.start, e.end, e.type, e.score, e.attributes, e.subtype, e.status, e.code) for e in document.entities]
     return marshal.dumps((entities, [(link.type, link.head, link.tail) for link in document.relations]))
 
 
 def unpacked(results: bytes, text: str) -> tuple[list[Entity], list[Relation]]:
     entities, relations = marshal.loads(results)
     return (
-        [Entity(start, end, text[start:end], *rest) for start, end, *rest in entities],
+        [
+            Entity(start, end, text[start:end], *rest, status=status, code=code)
+            for start, end, *rest, status, code in entities
+        ],
         [Relation(*fields) for fields in relations],
     )

@@ -16,7 +16,7 @@ class Entity:
 
     A discontinuous entity lists its `fragments`, and `start` and `end` enclose them all. An attribute with a value is
     written `Name=Value`. `id` is the BRAT identifier, which the document's `other_annotations` may refer to. Only a
-    mention in a dialog has a `state`.
+    mention in a dialog has a `state`. A disease may have a `code`, and it, a medication or a procedure a `status`.
     """
 
     start: int
@@ -30,6 +30,8 @@ class Entity:
     notes: tuple[str, ...] = ()
     id: str | None = None
     state: str | None = None
+    status: str | None = None
+    code: str | None = None
 
     def shifted(self, distance: int) -> Entity:
         fragments = tuple((start + distance, end + distance) for start, end in self.fragments)

@@ -10,16 +10,32 @@ from .alignment import (
     spans_by_window,
 )
 from .dialogs import DialogTokens, Mention, dialog_tokens
-from .spans import ATTRIBUTE, LAYERS, RELATION, SUBTYPE, Detail, TokenSpan, outer_first, relations_among, without_rivals
+from .spans import (
+    ATTRIBUTE,
+    CODE,
+    LAYERS,
+    RELATION,
+    SCHEME_LAYERS,
+    STATUS,
+    SUBTYPE,
+    Detail,
+    TokenSpan,
+    outer_first,
+    relations_among,
+    without_rivals,
+)
 from .tokenizer import Tokenizer, load_spacy
 from .windows import MAX_WINDOW_TOKENS, cut_windows
 from .words import abridged, fold, frequent_words, letters, unaccented
 
 __all__ = [
     "ATTRIBUTE",
+    "CODE",
     "LAYERS",
     "MAX_WINDOW_TOKENS",
     "RELATION",
+    "SCHEME_LAYERS",
+    "STATUS",
     "SUBTYPE",
     "AnnotatedWindow",
     "Detail",

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 from ..records import Relation, attribute_name
 
-SUBTYPE, ATTRIBUTE, RELATION = LAYERS = ("subtype", "attribute", "relation")
+SUBTYPE, ATTRIBUTE, RELATION = SCHEME_LAYERS = ("subtype", "attribute", "relation")
+STATUS, CODE = "status", "code"
+LAYERS = (*SCHEME_LAYERS, STATUS, CODE)
 
 
 class Detail(NamedTuple):
-    """An entity's subtype, one of its attributes, or its relation to the entity at `tail`: (first, stop, type)."""
+    """An entity's subtype, attribute, status or code, or its relation to the entity at `tail`: (first, stop, type)."""
 
     layer: str
     value: str
@@ -69,12 +71,18 @@ class TokenSpan(NamedTuple):
             details.append(Detail(SUBTYPE, self.type))
         return self._replace(type=parents.get(self.type, self.type), details=tuple(details))
 
+    def detail(self, layer: str) -> Detail | None:
+        return next((detail for detail in self.details if detail.layer == layer), None)
+
     def entity_fields(self) -> dict[str, Any]:
-        """The `subtype` and `attributes` of this span as an `Entity`."""
-        if not self.details:
-            return {"subtype": None, "attributes": ()}
-        subtype = next((detail.value for detail in self.details if detail.layer == SUBTYPE), None)
-        return {"subtype": subtype, "attributes": tuple(d.value for d in self.details if d.layer == ATTRIBUTE)}
+        """The `subtype`, `attributes`, `status` and `code` of this span as an `Entity`."""
+        fields: dict[str, Any] = {SUBTYPE: None, "attributes": (), STATUS: None, CODE: None}
+        for layer, value, _, _ in self.details:
+            if layer == ATTRIBUTE:
+                fields["attributes"] += (value,)
+            elif layer != RELATION:
+                fields[layer] = fields[layer] or value
+        return fields
 
 
 def outer_first(span: TokenSpan) -> tuple[int, int, str]:

@@ -100,7 +100,7 @@ def _joined(stretches: Sequence[_Stretch]) -> Document:
         shift = len(text) - start
         text += document.text[start:end]
         entities += [
-            replace(entity.shifted(shift), attributes=())
+            replace(entity.shifted(shift), attributes=(), status=None)
             for entity in document.entities
             if start <= entity.start and entity.end <= end
         ]

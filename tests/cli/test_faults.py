@@ -65,7 +65,9 @@ def test_the_next_run_clears_what_a_killed_one_left_but_not_what_a_live_one_hold
 @pytest.mark.parametrize("presses", [1, 2])
 def test_ctrl_c_within_the_writer_leaves_a_workbook_that_opens_or_none(folder, monkeypatch, request, step, presses):
     # A shell has its background jobs ignore Ctrl-C.
-    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler)))
+    request.addfinalizer(
+        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+    )
     kind = xlsxwriter.Workbook if step.startswith("Workbook") else xlsxwriter.worksheet.Worksheet
     name, left = step.partition(".")[2], [signal.SIGINT] * presses
 

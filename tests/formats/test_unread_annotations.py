@@ -139,7 +139,10 @@ def test_dialogs_in_json_are_still_dialogs(tmp_path, dialog):
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx", "a.parquet"])
 def test_our_table_of_entities_is_no_corpus(tmp_path, name):
     write_documents([marked("Paciente usa [Medication losartán]")], tmp_path / name)
-    assert_refused(tmp_path / name, f"{name}{', sheet entities' * name.endswith('xlsx')}: its columns start and end make it a table of entities")
+    assert_refused(
+        tmp_path / name,
+        f"{name}{', sheet entities' * name.endswith('xlsx')}: its columns start and end make it a table of entities",
+    )
     assert read_documents(tmp_path / name, annotations=False)[0].text == "losartán"
 
 

@@ -13,6 +13,7 @@ from ...records.limits import MAX_ANNOTATED_CHARACTERS, MAX_TEXT_CHARACTERS
 from ...runtime.errors import InputError, Losses
 from ..file_names import claim_name
 from ..text_files import read_text
+from .brat_answers import answers_as_annotations, with_annotations
 from .brat_configuration import Configuration, ConfigurationReader
 from .brat_fragments import LINE_BREAKS, cut_at_line_breaks, joined, line_break_gaps
 from .brat_names import brat_name
@@ -55,9 +56,7 @@ def read_brat(
             name: replace(entity, fragments=joined(entity.fragments, gaps[name])) for name, entity in entities.items()
         }
     document.entities = [
-        replace(entity, attributes=tuple(attributes[name]), notes=tuple(notes[name]))
-        if name in attributes or name in notes
-        else entity
+        with_annotations(entity, attributes[name], notes[name]) if name in attributes or name in notes else entity
         for name, entity in entities.items()
     ]
     return document
@@ -68,6 +67,7 @@ def write_brat(documents: Iterable[Document], folder: Path, losses: Losses) -> N
     taken: set[str] = set()
     configuration = Configuration()
     for number, document in enumerate(documents, start=1):
+        document = replace(document, entities=list(map(answers_as_annotations, document.entities)))
         document_id = str(number if document.id is None else document.id)
         name = claim_name(document_id, taken)
         losses["ids changed to make file names"] += name != document_id

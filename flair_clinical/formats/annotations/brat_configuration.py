@@ -7,7 +7,9 @@ from pathlib import Path
 
 from ...records import Document
 from ...records.limits import MAX_TEXT_CHARACTERS
+from ...records.statuses import Status
 from ..text_files import read_text
+from .brat_answers import STATUS_ATTRIBUTE
 from .brat_fragments import cut_at_line_breaks
 from .brat_names import LABELS_FILE, brat_name, may_be_changed, read_labels, write_labels
 
@@ -32,6 +34,8 @@ class Configuration:
             for attribute in entity.attributes:
                 name, _, value = attribute.partition("=")
                 self._values[name].update([value] if value else [])
+        if STATUS_ATTRIBUTE in self._values:
+            self._values[STATUS_ATTRIBUTE].update(status.value for status in Status)
         self._relations.update((relation.type, *relation.roles) for relation in document.relations)
 
     def write(self, folder: Path) -> None:

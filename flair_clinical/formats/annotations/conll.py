@@ -240,6 +240,7 @@ def _sentences_of(document: Document, tokenizer: Tokenizer, layout: ConllLayout,
     windows = annotated_windows(document, tokenizer, losses)
     entities = document.entities
     losses["documents left out because they have no token"] += not windows
+    losses["statuses and codes that CoNLL cannot hold"] += sum(bool(e.status) + bool(e.code) for e in entities)
     losses["attributes that CoNLL cannot hold"] += sum(len(entity.attributes) for entity in entities)
     losses["subtypes that CoNLL cannot hold"] += sum(entity.subtype is not None for entity in entities)
     losses["notes that CoNLL cannot hold"] += sum(len(entity.notes) for entity in entities)

@@ -56,6 +56,8 @@ def entity_json(entity: Entity) -> dict[str, Any]:
         type=entity.type,
         subtype=entity.subtype,
         state=entity.state,
+        status=entity.status,
+        code=entity.code,
         score=entity.score,
         attributes=list(entity.attributes),
         fragments=entity.fragments or None,
@@ -113,8 +115,14 @@ def entity_from_json(record: dict[str, Any], text: str) -> Entity:
         fragments=tuple(_offsets(pair, text, "a fragment") for pair in items_of(record, "fragments", list)),
         state=field_of(record, "state", str, None),
         notes=tuple(items_of(record, "notes", str)),
-        id=None if record.get("id") is None else str(record["id"]),
+        id=_as_text(record.get("id")),
+        status=_as_text(record.get("status")),
+        code=_as_text(record.get("code")),
     )
+
+
+def _as_text(value: Any) -> str | None:
+    return None if value is None or value != value else str(value)
 
 
 def _relation(record: dict[str, Any], entity_count: int) -> Relation:
