@@ -1,3 +1,4 @@
+from .coding.coder import Coder as Coder
 from .datasets import (
     BratCorpus as BratCorpus,
     CmddCorpus as CmddCorpus,
@@ -43,6 +44,7 @@ from .models import (
     LayeredTagger as LayeredTagger,
     MultiSingleEntityTagger as MultiSingleEntityTagger,
     NestedTagger as NestedTagger,
+    StatusTagger as StatusTagger,
     TaggerConfig as TaggerConfig,
 )
 from .pipeline import (
@@ -53,7 +55,8 @@ from .pipeline import (
 )
 from .records import Document as Document, Entity as Entity, Relation as Relation
 from .records.conversation import Conversation as Conversation, Turn as Turn
-from .records.scheme import Rule as Rule, Scheme as Scheme
+from .records.rules import Rule as Rule
+from .records.scheme import Scheme as Scheme
 from .runtime.errors import InputError as InputError
 from .tokenization import Tokenizer as Tokenizer
 from .training import (
@@ -66,6 +69,7 @@ from .training import (
     new_tagger as new_tagger,
     train as train,
 )
+from .waiting_list.coded_table import code_table as code_table
 from .waiting_list.counting import report as report
 
 __version__: str

@@ -9,6 +9,7 @@ from ..runtime.errors import InputError, log
 from ..runtime.signals import orderly_termination
 from .agreement import agreement
 from .check import check
+from .code import code
 from .convert import convert
 from .dialog import dialog
 from .evaluate import evaluate
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (tag, report, dialog, train, evaluate, convert, stats, agreement, check, show):
+for command in (code, report, tag, dialog, train, evaluate, convert, stats, agreement, check, show):
     app.command()(command)
 
 

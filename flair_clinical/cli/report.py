@@ -9,17 +9,19 @@ from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
     ColumnOption,
+    CorrectionsOption,
     EncodingOption,
     IdColumnOption,
     ModelOption,
     SheetOption,
+    TableArgument,
     TerminologyOption,
     WorkersOption,
 )
 
 
 def report(
-    table: Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .xls, .ods or .parquet file of referrals.")],
+    table: TableArgument,
     output: Annotated[
         list[Path] | None, typer.Option("--output", "-o", help="An .html page or an .xlsx workbook. Repeatable.")
     ] = None,
@@ -36,6 +38,7 @@ def report(
     encoding: EncodingOption = None,
     terminology: TerminologyOption = None,
     abbreviations: AbbreviationsOption = None,
+    corrections: CorrectionsOption = None,
     examples: Annotated[bool, typer.Option(help="Show example referrals; leave them out to share the report.")] = True,
     language: Annotated[str, typer.Option("--language", "--lang", help="es or en.")] = "es",
     workers: WorkersOption = None,
@@ -46,7 +49,7 @@ def report(
 
     Language.of(language)
     for path in output or []:
-        for source in filter(None, (table, terminology, abbreviations)):
+        for source in filter(None, (table, terminology, abbreviations, corrections)):
             check_output(check_report_name(path), source, any_format=True)
     tagger = load_tagger(model)
     from ..waiting_list import counting
@@ -63,6 +66,7 @@ def report(
         encoding=encoding,
         terminology=terminology,
         abbreviations=abbreviations,
+        corrections=corrections,
         examples=examples,
         workers=workers,
     )

@@ -10,12 +10,14 @@ DEFAULT_DIALOG_MODEL = "zh-symptoms"
 CORPUS_HELP = "A BRAT folder, or a file or folder of CoNLL, JSON Lines or dialogs."
 MODEL_HELP = "A shipped name, a model file, a training folder or a Hugging Face id."
 
+TableArgument = Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .xls, .ods or .parquet file of referrals.")]
 ModelOption = Annotated[str, typer.Option("--model", "-m", help=MODEL_HELP)]
 TokenizerOption = Annotated[str, typer.Option(help="A spaCy language code or pipeline, to cut raw text into tokens.")]
 ColumnOption = Annotated[str | None, typer.Option(help="A table's text column; by default, SOSPECHA_DIAG or the like.")]
 IdColumnOption = Annotated[str | None, typer.Option(help="A table's id column; by default, SIGTE_ID or id.")]
 SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet; by default, the one with the text column.")]
 EncodingOption = Annotated[str | None, typer.Option(help="The input's encoding, such as cp850, if not recognised.")]
-TerminologyOption = Annotated[Path | None, typer.Option(help="A table of codes and titles, to give diseases codes.")]
+TerminologyOption = Annotated[Path | None, typer.Option(help="A table of codes and titles, in place of ICD-10.")]
 AbbreviationsOption = Annotated[Path | None, typer.Option(help="A table of abbreviations and their expansions.")]
+CorrectionsOption = Annotated[Path | None, typer.Option(help="A table of texts and codes that overrides the coder.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]

@@ -6,13 +6,14 @@ import typer
 
 from .. import pipeline
 from ..display import document_text
-from ..formats import check_output, is_table, texts_to_tag
-from ..pipeline.loading import load_tagger
+from ..formats import check_output, texts_to_tag
+from ..pipeline.loading import load_coder, load_tagger
 from ..runtime.errors import InputError
 from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
     ColumnOption,
+    CorrectionsOption,
     EncodingOption,
     IdColumnOption,
     ModelOption,
@@ -40,25 +41,23 @@ def tag(
     encoding: EncodingOption = None,
     terminology: TerminologyOption = None,
     abbreviations: AbbreviationsOption = None,
+    corrections: CorrectionsOption = None,
     workers: WorkersOption = None,
 ) -> None:
-    """Find the nested entities in texts, with their subtypes, attributes and relations."""
+    """Find the nested entities in texts, with their codes, statuses, subtypes, attributes and relations."""
     if (source is None) == (not text):
         raise InputError('give either an INPUT file or folder, or --text "..."')
     if output:
-        for read in (source, terminology, abbreviations):
+        for read in (source, terminology, abbreviations, corrections):
             check_output(output, read)
-    if (terminology or abbreviations) and not (output and is_table(output)):
-        raise InputError(
-            "--terminology and --abbreviations fill columns of a table; name one with -o, as in -o out.xlsx"
-        )
     documents, kept = texts_to_tag(
         source or text or [], column=column, id_column=id_column, keep=keep, sheet=sheet, encoding=encoding
     )
-    tagger = load_tagger(model)
+    coder = load_coder(terminology, abbreviations, corrections, column)
+    tagger = load_tagger(model).with_coder(coder)
     with closing(pipeline.tagged(tagger, documents, workers)) as results:
         if output:
-            pipeline.write_tagged(results, output, kept, terminology, abbreviations)
+            pipeline.write_tagged(results, output, kept, coder)
         else:
             for number, document in enumerate(results):
                 print("\n" * bool(number) + document_text(document))

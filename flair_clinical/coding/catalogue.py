@@ -5,10 +5,12 @@ import gzip
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from importlib.resources import files
+from hashlib import blake2b
+from pathlib import Path
 
 from ..tokenization import unaccented
 
+FOLDER = Path(__file__).parents[1] / "pretrained/icd-10"
 # Each chapter's first and last category, and its name.
 CHAPTERS = (
     ("A00", "B99", "Ciertas enfermedades infecciosas y parasitarias"),
@@ -34,17 +36,31 @@ CHAPTERS = (
     ("V00", "Y99", "Causas externas de morbilidad"),
     ("Z00", "Z99", "Factores que influyen en el estado de salud y contacto con los servicios sanitarios"),
 )
+# The categories for examinations, contacts, vaccines, reproduction and advice, which give no diagnosis.
+_VISITS = re.compile(r"Z(?:0|1[0-3]|2[03-9]|3[0-2469]|4[01]|7[016])")
 # Some referral systems add the block of the classification: "Poliartrosis, (artrosis)".
 _BLOCK = re.compile(r",\s*\([^()]*\)?\s*$")
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+_CODE = re.compile(r"([A-Z]\d\d)[., ]?(?:(\d[\dA-Z]{0,3})|[X-])?[*+†]?")
 _TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:[.,]?(\d)\d?|[.,]?([Xx]))?(?![^\W_])")
 
 
 @lru_cache(maxsize=1)
 def titles() -> dict[str, str]:
     """By code, as in `K02.1`."""
-    text = gzip.decompress(files("flair_clinical").joinpath("pretrained/icd-10.csv.gz").read_bytes()).decode()
+    text = gzip.decompress((FOLDER / "catalogue.csv.gz").read_bytes()).decode()
     return dict(csv.reader(text.splitlines()[1:]))  # type: ignore[arg-type]
+
+
+def title_of(code: str) -> str | None:
+    """A code that the catalogue lacks, such as one of ICD-10-CM, gets the title of the nearest above it."""
+    return next(filter(None, map(titles().get, (code, code[:5], category_of(code)))), None)
+
+
+def dotted(code: str) -> str | None:
+    """`k021` and `K02,1` as `K02.1`, and `I10X` as `I10`. None for what is not written like a code."""
+    match = _CODE.fullmatch(code.strip().upper())
+    return match and match[1] + (f".{match[2]}" if match[2] else "")
 
 
 def category_of(code: str) -> str:
@@ -57,6 +73,10 @@ def chapter_of(code: str) -> str:
     return f"{first}-{last} {name}"
 
 
+def is_visit(code: str) -> bool:
+    return bool(_VISITS.match(code))
+
+
 def without_block(text: str) -> str:
     return _BLOCK.sub("", text) if "(" in text else text
 
@@ -64,6 +84,12 @@ def without_block(text: str) -> str:
 def title_key(text: str) -> str:
     """Equal for a title in any letter case, and with any accents, spaces and signs."""
     return _NOT_A_LETTER_OR_DIGIT.sub("", unaccented(text).lower())
+
+
+def title_hash(text: str) -> int:
+    return int.from_bytes(
+        blake2b(title_key(text).encode(errors="replace"), digest_size=8).digest(), "little", signed=True
+    )
 
 
 def typed_codes(text: str) -> list[str]:

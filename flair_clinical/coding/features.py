@@ -1,4 +1,4 @@
-"""A mention and its surroundings as rows of a hashed table, so that a misspelt word shares most rows with the right one."""
+"""A mention and its surroundings as rows of hashed tables. A misspelt word shares most rows with the right one."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,16 +11,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..tokenization import unaccented
+from ..tokenization import fold
 from .words import Words
 
-_CONTEXT_WORD = re.compile(r"[a-z]+|\d")
 # Most misspellings sound right, so runs of characters are spelt by their sound.
 _SOFT_C, _SILENT = re.compile("c(?=[ei])"), re.compile(r"(?<!c)h|(?<=q)u|([a-z])(?=\1)")
 _SOUND_ALIKE = str.maketrans("zxvjykq", "ssbgicc")
 _MOST_WORDS = 24
-_NEAR_CHARACTERS, _FAR_CHARACTERS = 32, 400
 _PAIR_WEIGHT = 0.5
+# The tokens next to a mention may say its kind, and the others around it say the specialty.
+_NEAR_BEFORE, _NEAR_AFTER, _FAR = 2, 4, 32
+_NEAR_WEIGHT = 0.4
 
 
 class Bag(NamedTuple):
@@ -41,47 +42,55 @@ class Bags(NamedTuple):
     def of(cls, bags: Sequence[Bag]) -> Bags:
         hashes, weights = zip(*bags, strict=True)
         sizes = np.fromiter(map(len, hashes), np.int64, len(bags))
-        return cls(*map(torch.from_numpy, (np.concatenate(hashes), sizes.cumsum() - sizes, np.concatenate(weights))))
+        return cls.of_sizes(np.concatenate(hashes), sizes, np.concatenate(weights))
+
+    @classmethod
+    def of_sizes(cls, hashes: np.ndarray, sizes: np.ndarray, weights: np.ndarray) -> Bags:
+        return cls(*map(torch.from_numpy, (hashes, sizes.cumsum() - sizes, weights)))
 
 
-def bag_of(features: Iterable[str], weight: float = 1.0) -> Bag:
-    """Together the features have the length `weight`."""
-    hashes = np.fromiter((crc32(feature.encode(errors="replace")) for feature in features), np.int64)
-    return Bag(hashes, np.full(len(hashes), weight / max(len(hashes), 1) ** 0.5, np.float32))
+class Surroundings(NamedTuple):
+    """Where mentions stand in texts that are laid end to end.
 
+    `tokens` (all tokens,) are indices into `word_hashes`, which `start_hashes` makes. `places` (mentions, 4) has, in tokens, the start of the mention's
+    text, the mention's first and stop, and the end of the text.
+    """
 
-NO_CONTEXT = bag_of(())
+    word_hashes: np.ndarray
+    tokens: np.ndarray
+    places: np.ndarray
+
+    def part(self, mentions: slice) -> Surroundings:
+        return self._replace(places=self.places[mentions])
+
+    def are_alone(self) -> list[bool]:
+        """Whether each mention is all of its text, but for a full stop or a dash."""
+        text_first, first, stop, text_stop = self.places.T
+        return (first - text_first + text_stop - stop <= 1).tolist()
+
+    def bags(self) -> Bags:
+        text_first, first, stop, text_stop = self.places.T[:, :, None]
+        before, after = first - 1 - np.arange(_FAR), stop + np.arange(_FAR)
+        near = np.hstack([before[:, :_NEAR_BEFORE], after[:, :_NEAR_AFTER]])
+        positions = np.hstack([near, before, after])
+        is_token = (text_first <= positions) & (positions < text_stop)
+        # Each place next to the mention has rows of its own, and the far ones share theirs.
+        slots = np.minimum(np.arange(positions.shape[1]), near.shape[1])
+        far_weights = np.maximum(is_token[:, near.shape[1] :].sum(1, keepdims=True), 1) ** -0.5
+        weights = np.where(slots < near.shape[1], _NEAR_WEIGHT, far_weights).astype(np.float32)
+        hashes = self.word_hashes[self.tokens.take(positions, mode="clip")] + slots
+        return Bags.of_sizes(hashes[is_token], is_token.sum(1), weights[is_token])
 
 
 def wording_bag(words: Words) -> Bag:
     """Each word with its runs of characters, and each pair of words that are near each other, in either order."""
     words = words[:_MOST_WORDS]
-    pairs = [f"{min(pair)} {max(pair)}" for pair in chain(pairwise(words), zip(words, words[2:], strict=False))]
-    hashes, weights = zip(*map(_word_bag, words), bag_of(pairs, _PAIR_WEIGHT * len(pairs) ** 0.5), strict=True)
+    if len(words) <= 1:
+        return _word_bag("".join(words))
+    near = chain(pairwise(words), zip(words, words[2:], strict=False))
+    pairs = _hashes(f"{left} {right}" if left < right else f"{right} {left}" for left, right in near)
+    hashes, weights = zip(*map(_word_bag, words), (pairs, np.full(len(pairs), _PAIR_WEIGHT, np.float32)), strict=True)
     return Bag(np.concatenate(hashes), np.concatenate(weights))
-
-
-def context_bag(text: str, start: int, end: int) -> Bag:
-    """The words next to a mention, which may say its kind, and the others around it, which say the specialty."""
-    before = context_words(text[max(start - _NEAR_CHARACTERS, 0) : start])[-2:]
-    after = context_words(text[end : end + _NEAR_CHARACTERS])[:4]
-    near = [*(f"before {word}" for word in before), *(f"after {word}" for word in after)]
-    near += [f"next {' '.join(after[:2])}"] if after else []
-    # A long text is cut at the same places for all its mentions, so that they share the work.
-    first = max(start // _FAR_CHARACTERS - 1, 0) * _FAR_CHARACTERS
-    bags = bag_of(near), _topic_bag(text[first : first + 3 * _FAR_CHARACTERS])
-    return Bag(*map(np.concatenate, zip(*bags, strict=True)))
-
-
-def context_words(text: str) -> list[str]:
-    return _CONTEXT_WORD.findall(unaccented(text).lower())
-
-
-@lru_cache(maxsize=1)
-def _topic_bag(text: str) -> Bag:
-    return bag_of(
-        f"topic {start}" for start in dict.fromkeys(word[:5] for word in context_words(text) if len(word) > 2)
-    )
 
 
 @lru_cache(maxsize=50_000)
@@ -89,4 +98,18 @@ def _word_bag(word: str) -> Bag:
     marked = f"<{word}>"
     sounds = _SILENT.sub("", _SOFT_C.sub("s", marked)).translate(_SOUND_ALIKE)
     runs = [sounds[start : start + size] for size in (3, 4, 5) for start in range(len(sounds) - size + 1)]
-    return bag_of([f"1{marked}", f"{marked}2", *runs])
+    hashes = _hashes([f"1{marked}", f"{marked}2", *runs])
+    return Bag(hashes, np.full(len(hashes), len(hashes) ** -0.5, np.float32))
+
+
+def _hashes(features: Iterable[str]) -> np.ndarray:
+    return np.array([crc32(feature.encode(errors="replace")) for feature in features], np.int64)
+
+
+def start_hashes(words: Sequence[str]) -> np.ndarray:
+    """A word of the context counts by its first letters."""
+    return np.fromiter(map(_start_hash, words), np.int64, len(words))
+
+
+def _start_hash(word: str) -> int:
+    return crc32(fold(word)[:5].encode(errors="replace"))

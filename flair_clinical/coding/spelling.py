@@ -70,10 +70,6 @@ class Speller:
         else:
             table.pop(words, None)
 
-    def vocabulary(self) -> set[str]:
-        rows = [*self._phrases.items(), *self._wholes.items()]
-        return {word for words, phrase in rows for word in words + phrase.words}
-
     def words(self, words: Words) -> Words:
         """The stems of a text, rewritten. Texts count as one if these are equal."""
         for _ in range(_MAX_PASSES):

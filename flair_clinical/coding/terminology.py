@@ -1,128 +1,91 @@
-"""Find the code of a wording in a list of codes and titles. No code is better than a wrong one."""
+"""A user's own catalogue, reached through the coder. No code is better than a wrong one."""
 
 import re
-from collections.abc import Iterable, Iterator
-from enum import IntEnum
-from itertools import groupby, product
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import batched
 
-from .hierarchy import Hierarchy
-from .matching import CONNECTIVES, Proofreader, unordered
+import torch
+
+from .catalogue import category_of, dotted, title_key
+from .features import Bags, wording_bag
+from .network import shipped_network
 from .spelling import Speller
 from .words import Words, stems
 
-_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_FINAL_SYNONYM = re.compile(r"([^\[]+)\[([^\]]+)\]\W*")
-_WORD_SYNONYM = re.compile(r"\b\w+ \[(\w+)\]")
-_LETTERED_CODE = re.compile(r"[a-z]+\d{2,}")
-_MAX_OPTIONAL_PARTS = 3
-
-
-class _Source(IntEnum):
-    """How a wording came from a title. Between unrelated codes, the lower one wins."""
-
-    TITLE = 0
-    BRACKETS = 1
-
-
-class Link(NamedTuple):
-    code: str
-    exact: bool
+_BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_LEAST_SCORE = 0.5
+_LEAST_SIMILARITY = 0.5
+_TITLES_SAMPLED = 300
+_TITLES_AT_ONCE = 1024
 
 
 class Terminology:
-    """Codes by the wordings of their titles, which are rewritten by the same table as mentions are."""
+    """A mention gets the code whose title it is, or else the nearest among those of its ICD-10 category.
 
-    def __init__(self, titles: Iterable[tuple[str, str]], speller: Speller) -> None:
-        self._speller = speller
+    A code may come with several titles, of which the first is shown.
+    """
+
+    def __init__(self, pairs: Sequence[tuple[str, str]], speller: Speller) -> None:
         self.titles: dict[str, str] = {}
-        self.wordings: dict[str, list[Words]] = {}
-        self._exact: dict[Words, dict[str, tuple[_Source, bool]]] = {}
-        vocabulary = speller.vocabulary()
-        for code, title in titles:
+        self._by_wording: dict[Words, dict[str, None]] = defaultdict(dict)
+        entries = []
+        for code, title in pairs:
             code, title = code.strip(), " ".join(title.replace("\xad", "").split())
-            for text, source in _readings(title) if code else ():
-                written = stems(text)
-                if words := speller.words(written):
-                    vocabulary.update(written)
-                    self.titles.setdefault(code, title)
-                    self.wordings.setdefault(code, []).append(words)
-                    # A title that the table turned into these words yields to one that says them itself.
-                    self._exact.setdefault(words, {}).setdefault(code, (source, not set(words) <= set(written)))
-        self.hierarchy = Hierarchy({code: wordings[0] for code, wordings in self.wordings.items()})
-        self._proofreader = Proofreader(vocabulary)
-        self._by_code: dict[str, str | None] = {}
-        for code in self.titles:
-            bare = re.sub(r"\W", "", code.lower())
-            self._by_code[bare] = None if bare in self._by_code else code
-        # Sorting is cheap and gathers every wording that the costlier `unordered` could find equal.
-        self._by_bag: dict[Words, list[Words]] = {}
-        for words in self._exact:
-            self._by_bag.setdefault(tuple(sorted(words)), []).append(words)
+            if code and (words := speller.words(stems(title))):
+                self.titles.setdefault(code, title)
+                entries.append((code, words))
+                for wording in (words, speller.words(stems(_BRACKETED.sub(" ", title)))):
+                    self._by_wording[wording][code] = None
+        self._by_spelling = {title_key(code): code for code in self.titles if not code.isdigit()}
+        self._by_icd = {icd: code for code in self.titles if (icd := dotted(code))} if _is_icd(entries) else {}
+        self._by_category: dict[str, list[tuple[str, Words]]] = defaultdict(list)
+        for entry, category in zip(entries, [] if self._by_icd else _categories(entries), strict=False):
+            self._by_category[category].append(entry)
 
-    def link(self, words: Words) -> Link | None:
-        """Depends on the words alone, so mentions that are one term without a terminology stay one with it."""
-        if words in self._exact:
-            code, exact = self._choose([words]), True
-        elif code := self._written_as_code(words):
-            exact = True
-        else:
-            code, exact = self._close(words), False
-        return None if code is None else Link(code, exact)
-
-    def namesakes(self, code: str) -> frozenset[str]:
-        """The code and those above it that have its title, as the range M15-M19 has that of M19.9."""
-        return self.hierarchy.ancestors(code).intersection(self._exact[self.wordings[code][0]]) | {code}
-
-    def _close(self, words: Words) -> str | None:
-        corrected = self._proofreader.corrected(words)
-        if corrected is None:
+    def link(self, words: Words, icd: str, score: float) -> str | None:
+        """`icd` is the coder's answer for the mention, and `score` the probability of its category."""
+        if titled := self._by_wording.get(words) if words else None:
+            same_icd = self._by_icd.get(icd)
+            shortest = min(titled, key=len)
+            # Of several codes with one title, the others must stand under this one, or be ranges such as A00-B99.
+            is_clear = all(code.startswith(shortest) or "-" in code for code in titled)
+            if code := same_icd if same_icd in titled else shortest if is_clear else None:
+                return code
+        if code := self._by_spelling.get(title_key("".join(words))):
+            return code
+        if score < _LEAST_SCORE:
             return None
-        if corrected != words:
-            # "Diabetes melitus" was expanded before it was corrected, and so says "mellitus" twice.
-            words = self._speller.words(tuple(word for word, _ in groupby(corrected)))
-        if words in self._exact:
-            return self._choose([words])
-        same_words = self._by_bag.get(tuple(sorted(words)), [])
-        return self._choose([other for other in same_words if unordered(other) == unordered(words)])
+        same_icd = next(filter(None, map(self._by_icd.get, (icd, icd[:5], category_of(icd)))), None)
+        return same_icd or self._nearest(words, self._by_category.get(category_of(icd), []))
 
-    def _written_as_code(self, words: Words) -> str | None:
-        written = "".join(words).replace(".", "")
-        if not _LETTERED_CODE.fullmatch(written) or not (code := self._by_code.get(written)):
+    @staticmethod
+    def _nearest(words: Words, entries: list[tuple[str, Words]]) -> str | None:
+        if not entries:
             return None
-        by_title = self._choose(self.wordings[code][:1])  # So that "J45.9" is counted with its title, "asma".
-        return by_title if by_title and by_title in self.hierarchy.ancestors(code) else code
-
-    def _choose(self, wordings: list[Words]) -> str | None:
-        ranks = {code: rank for words in wordings for code, rank in self._exact[words].items()}
-        if len(ranks) <= 1:
-            return next(iter(ranks), None)
-        best = min(ranks.values())
-        return self._broadest(set(ranks)) or self._broadest({code for code in ranks if ranks[code] == best})
-
-    def _broadest(self, codes: set[str]) -> str | None:
-        """The code that stands above all the others, if one does. A range yields to a code inside it."""
-        above = {code: self.hierarchy.ancestors(code) & codes for code in codes}
-        codes = codes - {other for code in codes for other in above[code] if other in self.hierarchy.ranges}
-        tops = [code for code in codes if not above[code] & codes]
-        return tops[0] if len(tops) == 1 else None
+        vectors = shipped_network().wording_vectors(
+            Bags.of([wording_bag(words), *(wording_bag(title) for _, title in entries)])
+        )
+        similarities = (vectors[1:] @ vectors[0]).tolist()
+        best = max(similarities)
+        codes = {code for (code, _), similarity in zip(entries, similarities, strict=True) if similarity > best - 1e-4}
+        return codes.pop() if len(codes) == 1 and best >= _LEAST_SIMILARITY else None
 
 
-def _readings(title: str) -> Iterator[tuple[str, _Source]]:
-    """A title as it stands, then with and without each part in brackets, then its synonyms."""
-    yield title, _Source.TITLE
-    pieces = _BRACKETED.split(title)
-    if len(pieces) == 1:
-        return
-    if len(pieces) // 2 > _MAX_OPTIONAL_PARTS:
-        yield " ".join(pieces[::2]), _Source.BRACKETS
-        return
-    for choice in product(*[("", piece) if place % 2 else (piece,) for place, piece in enumerate(pieces)]):
-        yield "".join(choice), _Source.BRACKETS
-    if "[" in title:
-        yield _WORD_SYNONYM.sub(r"\1", title), _Source.BRACKETS
-    if match := _FINAL_SYNONYM.fullmatch(title):
-        before, synonym = stems(match[1]), stems(match[2])
-        # After a long title, the brackets gloss only its end: "Necesidad de inmunización contra la influenza [gripe]".
-        if CONNECTIVES.isdisjoint(before) and len(before) <= max(len(synonym), 2):
-            yield match[2], _Source.BRACKETS
+def _is_icd(entries: list[tuple[str, Words]]) -> bool:
+    """A list of its own may have codes such as D01 too, so the titles must fit them."""
+    sample = entries[:: len(entries) // _TITLES_SAMPLED + 1]
+    fitting = sum(
+        category_of(dotted(code) or "?") == found for (code, _), found in zip(sample, _categories(sample), strict=True)
+    )
+    return 2 * fitting > len(sample)
+
+
+@torch.inference_mode()
+def _categories(entries: list[tuple[str, Words]]) -> list[str]:
+    network, categories = shipped_network(), []
+    for chunk in batched(entries, _TITLES_AT_ONCE, strict=False):
+        codes, probabilities = network.likely_codes(network(Bags.of([wording_bag(words) for _, words in chunk])))
+        firsts = codes[:, :, 0].gather(1, probabilities.sum(2).argmax(1, keepdim=True))
+        categories += [category_of(network.codes[number]) for number in firsts[:, 0].tolist()]
+    return categories

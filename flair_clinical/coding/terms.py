@@ -1,31 +1,27 @@
-"""Mentions to terms, so that "HTA" and "hipertensión arterial" are counted as one disease."""
+"""Mentions to terms, so that "HTA" and "hipertensión arterial" are counted as one."""
 
-import re
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
 
-from .matching import claims
-from .spelling import Speller
-from .terminology import Terminology
+from ..records import Entity
+from ..records.statuses import TYPES_WITH_STATUS
+from .catalogue import category_of, dotted, without_block
+from .coder import Coder
 from .words import Words, stems
 
-# Some referral systems add the block of the classification: "Poliartrosis, (artrosis)".
-_CATEGORY = re.compile(r",\s*\([^()]*\)?\s*$")
-_MEMO_SIZE = 20_000
-_MEMO_CHARACTERS = 200
+_CAUSES = frozenset({"por", "debido", "secundario", "tras", "contra"})
+_NEGATIONS = frozenset({"sin", "ni", "excepto"})
 
 
 class Term(NamedTuple):
     key: str
     """Equal for mentions that count as one; empty if nothing is left of the mention."""
     name: str
-    """The terminology's title, or else the mention tidied."""
+    """The code's title, or else the mention tidied."""
     code: str | None
-    wordings: frozenset[frozenset[str]] = frozenset()
-    """What each way of writing the term says. This and the next two fields serve `distinct_diseases`."""
-    covers: frozenset[str] = frozenset()
-    """The codes that the term is a name for."""
-    ancestors: frozenset[str] = frozenset()
+    claims: frozenset[str] = frozenset()
+    """What the mention's words say, for `distinct_diseases`."""
 
 
 class Terms:
@@ -38,52 +34,50 @@ class Terms:
     def __init__(
         self, abbreviations: Mapping[str, str] | None = None, terminology: Iterable[tuple[str, str]] = ()
     ) -> None:
-        self._speller = Speller(abbreviations or {})
-        self._terminology = Terminology(terminology, self._speller)
-        self._memo: dict[tuple[str, bool], Term] = {}
-        self._linked: dict[str, Term] = {}
+        self._use(Coder(None, terminology, abbreviations))
+
+    @classmethod
+    def of(cls, coder: Coder) -> Self:
+        terms = cls.__new__(cls)
+        terms._use(coder)
+        return terms
 
     def __call__(self, mention: str, link: bool = True) -> Term:
-        term = self._memo.get((mention, link))
-        if term is None:
-            term = self._term(mention, link)
-            if len(self._memo) >= _MEMO_SIZE:
-                self._memo.clear()
-            if len(mention) <= _MEMO_CHARACTERS:
-                self._memo[mention, link] = term
+        """The term has a code only if there is a terminology to `link` it to."""
+        term = self.with_code(mention, None)
+        if link and term.key and self.coder.terminology:
+            return self.with_code(mention, self.coder.code([mention])[0].code)
         return term
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_memo": {}, "_linked": {}}  # The memo holds patients' text, which should not travel.
+    def __reduce__(self) -> tuple[Any, ...]:
+        # What it remembers is patients' text, and should not travel.
+        return Terms.of, (self.coder,)
 
-    def links_exactly(self, mention: str) -> bool:
-        """Whether the mention gets a code with no typing error corrected and no word moved."""
-        found = self._terminology.link(self._read(mention)[1])
-        return found is not None and found.exact
+    def _use(self, coder: Coder) -> None:
+        self.coder = coder
+        self.with_code = lru_cache(maxsize=20_000)(self._with_code)
 
-    def _read(self, mention: str) -> tuple[str, Words]:
-        """The mention less its category, and the words of that."""
-        mention = _CATEGORY.sub("", mention)
-        return mention, self._speller.words(stems(mention))
-
-    def _term(self, mention: str, link: bool) -> Term:
-        mention, words = self._read(mention)
+    def _with_code(self, mention: str, code: str | None) -> Term:
+        mention = without_block(mention)
+        words = self.coder.speller.words(stems(mention))
+        if code:
+            return Term(f"#{code}", self.coder.title(code) or code, code, _claims(words))
         if not any(map(str.isalnum, "".join(words))):
             return Term("", "", None)
-        if link and self._terminology.titles and (found := self._terminology.link(words)):
-            return self._linked.get(found.code) or self._linked.setdefault(found.code, self._term_of(found.code))
-        return Term(" ".join(words), self._speller.name(mention), None, frozenset({claims(words)}))
+        return Term(" ".join(words), self.coder.speller.name(mention), None, _claims(words))
 
-    def _term_of(self, code: str) -> Term:
-        terminology = self._terminology
-        return Term(
-            f"#{code}",
-            terminology.titles[code],
-            code,
-            frozenset(map(claims, terminology.wordings[code])),
-            terminology.namesakes(code),
-            terminology.hierarchy.ancestors(code),
-        )
+
+def term_columns(coder: Coder) -> Callable[[Entity], tuple[str | None, str | None]]:
+    """An entity's term, under the first name that it came with, and its key. Only a terminology's code changes these."""
+    terms, names = Terms.of(coder), dict[str, str]()
+
+    def term_of(entity: Entity) -> tuple[str | None, str | None]:
+        if entity.type not in TYPES_WITH_STATUS:
+            return None, None
+        key, name, _, _ = terms.with_code(entity.text, entity.code if coder.terminology else None)
+        return (names.setdefault(key, name), key) if key else (None, None)
+
+    return term_of
 
 
 def distinct_diseases(terms: Iterable[Term]) -> list[Term]:
@@ -100,8 +94,22 @@ def distinct_diseases(terms: Iterable[Term]) -> list[Term]:
 
 
 def _includes(vague: Term, exact: Term) -> bool:
-    if not vague.ancestors.isdisjoint(exact.covers - vague.covers):
-        return False  # A parent's title may have more words than its child's: "Gastritis y duodenitis".
-    if not vague.covers.isdisjoint(exact.ancestors):
-        return True
-    return any(fewer <= more for fewer in vague.wordings for more in exact.wordings)
+    """Two codes of one ICD-10 category are one problem, and the one that leaves less unspecified stands for it."""
+    first, second = (dotted(term.code or "") for term in (vague, exact))
+    if first and second and category_of(first) == category_of(second):
+        return _exactness(first) <= _exactness(second)
+    return bool(vague.claims) and vague.claims <= exact.claims
+
+
+def _exactness(code: str) -> int:
+    return 0 if len(code) == 3 else 1 if code[4] == "9" else 2
+
+
+def _claims(words: Words) -> frozenset[str]:
+    """The words as a set in which what is denied, or only named as a cause, differs from what is stated."""
+    claims, role = set(), ""
+    for word in f" {' '.join(words)}".replace(" no ", " no_").split():
+        if word in _NEGATIONS or word in _CAUSES or word == "con":
+            role = "sin " if word in _NEGATIONS else "por " if word in _CAUSES else ""
+        claims.add(role + word)
+    return frozenset(claims)

@@ -15,11 +15,10 @@ from .sentences import (
     remove_spans,
     text_and_tokens,
 )
-from .waiting_list import WAITING_LIST_PARENT_TYPES, WAITING_LIST_RULES, WaitingListCorpus
+from .waiting_list import WAITING_LIST_PARENT_TYPES, WaitingListCorpus
 
 __all__ = [
     "WAITING_LIST_PARENT_TYPES",
-    "WAITING_LIST_RULES",
     "BratCorpus",
     "CmddCorpus",
     "Coverage",

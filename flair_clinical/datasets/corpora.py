@@ -7,7 +7,8 @@ from flair.data import Sentence
 
 from ..formats import check_split_names, read_splits
 from ..records import Document
-from ..records.scheme import Rule, Scheme
+from ..records.rules import Rule
+from ..records.scheme import Scheme
 from ..runtime.errors import InputError, Losses
 from ..tokenization import AnnotatedWindow, Tokenizer, annotated_windows
 from .base import SplitCorpus

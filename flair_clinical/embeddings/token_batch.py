@@ -29,8 +29,8 @@ class WordSequence(NamedTuple):
 class Vocabulary:
     """The distinct words of some sequences. Each embedding runs over them once, so no weight may change meanwhile."""
 
-    def __init__(self, sequences: Iterable[WordSequence]) -> None:
-        self.words = list(dict.fromkeys(_words(sequences)))
+    def __init__(self, sequences: Iterable[Iterable[str]]) -> None:
+        self.words = list(dict.fromkeys(chain.from_iterable(sequences)))
         self.numbers = dict(zip(self.words, count(), strict=False))
         self._vectors: dict[WordFormEmbeddings, Tensor] = {}
 
@@ -45,7 +45,7 @@ class TokenBatch:
 
     def __init__(self, sequences: Sequence[WordSequence], vocabulary: Vocabulary | None = None) -> None:
         self.sequences = sequences
-        self.vocabulary = vocabulary or Vocabulary(sequences)
+        self.vocabulary = vocabulary or Vocabulary(sequence.words for sequence in sequences)
         places = np.fromiter(map(self.vocabulary.numbers.__getitem__, _words(sequences)), dtype=np.int64)
         self.flat_places = torch.from_numpy(places).to(flair.device)
         self.lengths = torch.tensor([len(sequence.words) for sequence in sequences], device=flair.device)
@@ -53,9 +53,13 @@ class TokenBatch:
     @cached_property
     def places(self) -> Tensor:
         """(tokens, batch)."""
+        return self.padded(self.flat_places)
+
+    def padded(self, flat: Tensor) -> Tensor:
+        """Map (all tokens,) to (tokens, batch), with zeros as padding."""
         longest = max(len(sequence.words) for sequence in self.sequences)
         is_token = torch.arange(longest, device=self.lengths.device) < self.lengths[:, None]
-        return self.flat_places.new_zeros(is_token.shape).masked_scatter_(is_token, self.flat_places).T.contiguous()
+        return flat.new_zeros(is_token.shape).masked_scatter_(is_token, flat).T.contiguous()
 
     def distinct_words(self) -> tuple[Self, Tensor]:
         """A batch for word-form embeddings that has each word once, and each token's row in it, (tokens, batch)."""

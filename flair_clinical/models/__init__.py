@@ -7,6 +7,7 @@ from .nested.ensemble import Ensemble, Tagger
 from .nested.layered import LayeredTagger
 from .nested.multi_single_entity import MultiSingleEntityTagger
 from .nested.tagger import NestedTagger
+from .statuses.tagger import StatusConfig, StatusTagger
 
 __all__ = [
     "ClinerDialogTagger",
@@ -16,6 +17,8 @@ __all__ = [
     "LayeredTagger",
     "MultiSingleEntityTagger",
     "NestedTagger",
+    "StatusConfig",
+    "StatusTagger",
     "Tagger",
     "TaggerConfig",
     "TaggerMode",

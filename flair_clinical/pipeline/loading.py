@@ -1,10 +1,12 @@
 """Load a model for a command, which imports Flair only once its arguments have been found sound."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..runtime.imports import import_flair
 
 if TYPE_CHECKING:
+    from ..coding.coder import Coder
     from ..models import ClinerDialogTagger, NestedTagger
 
 
@@ -13,6 +15,18 @@ def load_tagger(name: str) -> NestedTagger:
     from ..models import NestedTagger
 
     return NestedTagger.load(name)
+
+
+def load_coder(
+    terminology: Path | None, abbreviations: Path | None, corrections: Path | None, column: str | None
+) -> Coder | None:
+    """None if the user has no table of their own, which spares importing Polars."""
+    if not (terminology or abbreviations or corrections):
+        return None
+    import_flair()
+    from ..coding import term_files
+
+    return term_files.load_coder(terminology, abbreviations, corrections, column)
 
 
 def load_dialog_tagger(name: str) -> ClinerDialogTagger:

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import itemgetter
+from typing import Protocol
 
 from cachetools import LRUCache
 
-from ..models import Tagger
 from ..records import Document, Entity, Relation
 from .packing import packed, unpacked
 from .workers import Task, Workers
@@ -19,6 +19,10 @@ _NEW_TEXTS_PER_STEP = 1500
 _CHARACTERS_PER_STEP = 3_000_000
 _DOCUMENTS_PER_STEP = 25_000
 _UNPACKED_AT_ONCE = 2000
+
+
+class Tagging(Protocol):
+    def tag(self, texts: list[Document]) -> list[Document]: ...
 
 
 @dataclass(slots=True, eq=False)
@@ -99,10 +103,10 @@ class DistinctTagger:
 
 
 @contextmanager
-def distinct_tagger(tagger: Tagger, workers: int | None = None) -> Iterator[DistinctTagger]:
+def distinct_tagger(tagger: Tagging, workers: int | None = None) -> Iterator[DistinctTagger]:
     with Workers(_tagged_and_packed, tagger, workers) as pool:
         yield DistinctTagger(pool)
 
 
-def _tagged_and_packed(tagger: Tagger, documents: list[Document]) -> list[bytes]:
+def _tagged_and_packed(tagger: Tagging, documents: list[Document]) -> list[bytes]:
     return list(map(packed, tagger.tag(documents)))

@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from ..coding.mentions import status_columns
-from ..coding.term_files import load_terms
+from ..coding.term_files import load_coder
+from ..coding.terms import term_columns
 from ..formats.tables import ColumnNames, TableDocuments, TableOptions, entity_frames
 from ..models import NestedTagger
 from ..records import Document
-from .tagging import tagged
+from .tagging import tagged, tagger_of
 
 _SPARK_TYPES: dict[Any, str] = {pl.Int64: "long", pl.Float64: "double", pl.String: "string"}
 
@@ -26,14 +26,15 @@ def tag_spark(
     keep: Sequence[str] = (),
     terminology: str | Path | None = None,
     abbreviations: str | Path | None = None,
+    corrections: str | Path | None = None,
 ) -> Any:
     """As `tag_table`, lazily, and without `row`, since Spark's rows have no order. Every executor must see `model`."""
     layout = TableDocuments(ColumnNames(frame.columns), TableOptions(column, id_column, keep))
     has_id, kept = layout.has_id, layout.kept
-    terms = load_terms(terminology, abbreviations)
+    coder = load_coder(terminology, abbreviations, corrections, column)
     _tagger(model)  # A wrong name should fail here, not in every task.
     dropped = ["row"] if has_id else ["row", "id"]
-    schema = next(entity_frames([], kept, status_columns(terms))).drop(dropped).schema
+    schema = next(entity_frames([], kept)).drop(dropped).schema
 
     def tag_partition(batches: Iterator[Any]) -> Iterator[Any]:
         documents = (
@@ -41,8 +42,8 @@ def tag_spark(
             for batch in batches
             for text, own_id, *others in pl.DataFrame(batch).iter_rows()
         )
-        results = tagged(_tagger(model), documents, workers=1)
-        for entities in entity_frames(results, kept, status_columns(terms)):
+        results = tagged(tagger_of(_tagger(model), coder), documents, workers=1)
+        for entities in entity_frames(results, kept, term_columns(coder)):
             table = entities.drop(dropped).to_arrow()
             yield from table.cast(_plain_strings(table.schema)).to_batches()
 

@@ -3,9 +3,11 @@
 from collections.abc import Generator, Iterable
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from more_itertools import constrained_batches
 
+from ..coding.coder import Coder
 from ..display import explanations_page
 from ..display.pages import write_page
 from ..models import ClinerDialogTagger, NestedTagger, Tagger
@@ -21,8 +23,10 @@ _DIALOGS_PER_STEP = 256
 _DIALOG_CHARACTERS_PER_STEP = 100_000
 
 
-def tagger_of(model: str | Path | Tagger) -> Tagger:
-    return model if isinstance(model, Tagger) else NestedTagger.load(model)
+def tagger_of[Model: Tagger](model: str | Path | Model, coder: Coder | None = None) -> Model | NestedTagger:
+    """The tagger, which takes its codes from `coder` if that has tables of the user's."""
+    tagger: Any = model if isinstance(model, Tagger) else NestedTagger.load(model)
+    return tagger.with_coder(coder) if coder and coder.has_own_tables else tagger
 
 
 def tagged(tagger: Tagger, documents: Iterable[Document], workers: int | None = None) -> Generator[Document]:

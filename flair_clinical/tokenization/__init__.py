@@ -25,13 +25,14 @@ from .spans import (
     without_rivals,
 )
 from .tokenizer import Tokenizer, load_spacy
-from .windows import MAX_WINDOW_TOKENS, cut_windows
+from .windows import LINE_BREAK, MAX_WINDOW_TOKENS, cut_windows
 from .words import abridged, fold, frequent_words, letters, unaccented
 
 __all__ = [
     "ATTRIBUTE",
     "CODE",
     "LAYERS",
+    "LINE_BREAK",
     "MAX_WINDOW_TOKENS",
     "RELATION",
     "SCHEME_LAYERS",

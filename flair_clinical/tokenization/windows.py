@@ -9,7 +9,7 @@ from ..records import Offsets
 
 MAX_WINDOW_TOKENS = 256
 _WRAPPING_WIDTHS = range(50, 133)
-_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 
 
 def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[int, int]] = ()) -> list[range]:
@@ -17,7 +17,7 @@ def cut_windows(text: str, tokens: Sequence[Offsets], unbroken: Iterable[tuple[i
 
     No cut falls inside the token ranges in `unbroken`, even if that makes a window longer.
     """
-    if len(tokens) <= MAX_WINDOW_TOKENS and not _LINE_BREAK.search(text):
+    if len(tokens) <= MAX_WINDOW_TOKENS and not LINE_BREAK.search(text):
         return [range(len(tokens))] if tokens else []
     inside = {index for first, stop in unbroken for index in range(first + 1, stop)}
     line_starts = {bisect_left(tokens, (offset,)) for offset in _line_starts(text)}

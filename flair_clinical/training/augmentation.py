@@ -123,10 +123,10 @@ def _varied(word: str, others: Sequence[str], rng: random.Random) -> str:
     if others and rng.random() < _WORD_REPLACEMENT_RATE:
         other = rng.choice(others)
         return other.upper() if word.isupper() else other
-    return _mistyped(word, rng) if rng.random() < _TYPO_RATE else word
+    return mistyped(word, rng) if rng.random() < _TYPO_RATE else word
 
 
-def _mistyped(word: str, rng: random.Random) -> str:
+def mistyped(word: str, rng: random.Random) -> str:
     """With a letter dropped, doubled, or swapped with the next."""
     place = rng.randrange(1, len(word) - 1)
     letter, following = word[place], word[place + 1]

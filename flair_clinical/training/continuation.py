@@ -47,20 +47,21 @@ def continue_training(
         log.info("The corpus has no %s, so the model labels these itself.", ", ".join(unlabelled))
     completed = {name: _completed(documents, tagger, types, scheme) for name, documents in splits.items() if documents}
     flair.set_seed(settings.seed)
-    grown = _grown(tagger, types, parents, tagger.config.scheme | scheme)
+    grown = grown_tagger(tagger, types, parents, tagger.config.scheme | scheme)
     data = DocumentCorpus(completed, tagger.text_tokenizer, parents, tagger.label_type, corpus.name)
     train(grown, data, folder, settings, workers)
     return grown
 
 
-def _grown(tagger: NestedTagger, types: list[str], parents: dict[str, str], scheme: Scheme) -> NestedTagger:
+def grown_tagger(tagger: NestedTagger, types: list[str], parents: dict[str, str], scheme: Scheme) -> NestedTagger:
+    """A copy of the tagger that also has these types and this scheme, which it has yet to learn."""
     embeddings = [*tagger.frozen_embeddings.parts, *copy(tagger.branches[0].embeddings).parts]
     config = replace(tagger.config, parent_types=parents, scheme=scheme)
     grown = type(tagger)(embeddings, [*tagger.entity_types, *types], config, tagger.text_tokenizer)
     for new, old in zip(grown.branches, tagger.branches, strict=False):
         new.inherit(old)
     grown.model_card = tagger.model_card
-    return grown
+    return grown.with_statuses(tagger.own_status_tagger)
 
 
 def _completed(documents: list[Document], tagger: NestedTagger, types: list[str], scheme: Scheme) -> list[Document]:

@@ -6,16 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from ..coding.mentions import check_types, report_mentions
-from ..coding.term_files import load_terms
-from ..coding.terms import Terms
+from ..coding.term_files import load_coder
 from ..formats.tables import Table, TableOptions, names
 from ..models import NestedTagger
-from ..pipeline.progress import progress_bar
-from ..pipeline.repeats import DistinctTagger, distinct_tagger
 from ..pipeline.tagging import tagger_of
-from ..records import Document
 from ..runtime.errors import InputError, Losses, log
+from .batches import Read, read_referrals, referral_reader
 from .indicators import indicator_tables
 from .page import Example, ModelNotes, shown
 from .report import Report
@@ -35,6 +31,7 @@ def report(
     encoding: str | None = None,
     terminology: str | Path | None = None,
     abbreviations: str | Path | None = None,
+    corrections: str | Path | None = None,
     examples: bool = True,
     workers: int | None = None,
 ) -> Report:
@@ -46,33 +43,22 @@ def report(
     }
     columns = {"text": text} | {name: index for name, index in found.items() if index is not None}
     given_id = source.choose(id_column, names.ID, "--id-column")
-    tally = Tally(load_terms(terminology, abbreviations), for_sharing=not examples)
-    tagger = tagger_of(model)
-    check_types(tagger.entity_types)
-    with distinct_tagger(tagger, workers) as repeats:
-        _count(source, columns, repeats, tally)
+    coder = load_coder(terminology, abbreviations, corrections, column)
+    tagger, tally = tagger_of(model, coder), Tally(for_sharing=not examples)
+    with referral_reader(tagger, coder, workers) as read:
+        _count(source, columns, read, tally)
         tables = indicator_tables(tally, month_first, source.name)
         texts = {"text": text} | ({} if given_id is None else {"id": given_id})
-        chosen = dict(_examples(source, texts, shown(tables).values(), repeats, tally.terms)) if examples else None
+        chosen = dict(_examples(source, texts, shown(tables).values(), read)) if examples else None
     group = source.columns[columns["group"]] if "group" in columns else None
     title = Path(table).name if isinstance(table, str | Path) else ""
-    return Report(tables, title, ModelNotes.of(tagger.config.scheme, tagger.model_card or {}), chosen, group)
+    return Report(tables, title, ModelNotes.of(tagger), chosen, group)
 
 
-def _count(table: Table, columns: Mapping[str, int], repeats: DistinctTagger, tally: Tally) -> None:
+def _count(table: Table, columns: Mapping[str, int], read: Read, tally: Tally) -> None:
     losses = Losses()
-    with progress_bar(table.size) as bar:
-
-        def advancing(documents: Iterable[Document], rows_each: float) -> Iterator[Document]:
-            for document in documents:
-                bar.update(rows_each)
-                yield document
-
-        for rows in table.batches(columns, losses):
-            bar.total, distinct = table.size, rows["text"].value_counts()
-            tally.add(
-                rows, distinct, advancing(repeats.tag(map(Document, distinct["text"])), len(rows) / len(distinct))
-            )
+    for batch in read_referrals(table, columns, read, losses):
+        tally.add(*batch)
     losses["rows whose date could not be read, and so have no month"] += tally.unread_dates
     losses.report(table.name)
     if not table.size:
@@ -82,13 +68,13 @@ def _count(table: Table, columns: Mapping[str, int], repeats: DistinctTagger, ta
 
 
 def _examples(
-    table: Table, columns: Mapping[str, int], counts: Iterable[pl.DataFrame], repeats: DistinctTagger, terms: Terms
+    table: Table, columns: Mapping[str, int], counts: Iterable[pl.DataFrame], read: Read
 ) -> Iterator[tuple[int, Example]]:
     """Read the table again for the few rows that are shown, since keeping every candidate would keep most of it."""
     wanted = {row for frame in counts for rows in frame["examples"].drop_nulls().to_list() for row in rows}
     for batch in table.batches(columns, Losses()):
         rows = batch.filter(pl.col("row").is_in(wanted))
-        for row, document in zip(rows.to_dicts(), repeats.tag(map(Document, rows["text"])), strict=True):
-            yield row["row"], Example(row["row"], row.get("id"), document.text, report_mentions(document, terms))
+        for row, referral in zip(rows.to_dicts(), read(rows["text"]), strict=True):
+            yield row["row"], Example(row["row"], row.get("id"), referral.text, referral.mentions)
         if batch["row"][-1] >= max(wanted):
             return

@@ -1,18 +1,15 @@
 """What one referral adds to the counts."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import combinations
 
-from ..coding.mentions import DISEASE, MEDICATION, PROCEDURE, Mention, Status
-from ..coding.terms import Term, distinct_diseases
+from ..coding.terms import Term
+from ..records.statuses import DISEASE, MEDICATION, PROCEDURE, Status
+from .referrals import Referral, is_blank
 
 # A fact is the name of a table, and then what identifies a row of it.
 Fact = tuple[str, ...]
 MOST_COUNTED = 5
-_NO_VALUE = ("NULL", "NONE", "NAN", "NA", "N/A", "#N/A", "#N/D", "\\N")
-_BARE_CODE = re.compile(r"[A-Z]\d\d[. ]?[\dX]?", re.IGNORECASE)
 TERM_TABLES = {
     (DISEASE, Status.PATIENT): "diseases",
     (MEDICATION, Status.PATIENT): "medications",
@@ -34,17 +31,17 @@ MEASURES = (
 )
 
 
-def facts_of(text: str, mentions: Iterable[Mention]) -> list[Fact]:
+def facts_of(referral: Referral) -> list[Fact]:
     """Each fact once, however often the referral says it."""
-    if not any(map(str.isalnum, text)) or text.strip().upper() in _NO_VALUE:
+    if is_blank(referral.text):
         return [("summary", "rows"), ("summary", "blank")]
+    terms = referral.terms()
     found: dict[str, dict[str, Term]] = defaultdict(dict)
-    for _, entity, status, term in mentions:
-        if table := TERM_TABLES.get((entity.type, status)):
-            found[table][term.key] = term
-    diseases, medications = (distinct_diseases(found[table].values()) for table in ("diseases", "medications"))
-    # A code that no terminology explains is, as a rule, the code of a disease that the text also names.
-    diseases = [term for term in diseases if not _BARE_CODE.fullmatch(term.name)] or diseases
+    for kind, table in TERM_TABLES.items():
+        found[table] = {term.key: term for term in terms[kind]}
+    if referral.principal and (visit := referral.principal.mention).status == Status.VISIT:
+        found["visits"][visit.term.key] = visit.term
+    diseases, medications = (list(found[table].values()) for table in ("diseases", "medications"))
     measures = {
         "rows": True,
         "no_disease": not diseases,

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..coding.mentions import DISEASE, NEGATED, Mention
-from ..records.scheme import Scheme
+from ..models import NestedTagger
+from ..records.statuses import DISEASE, Status, status_named_by
+from .referrals import Mention
 from .sharing import FEWEST_SHARED_ROWS
 from .wording import Language, wording
 
@@ -26,11 +27,14 @@ class ModelNotes(NamedTuple):
     dev_f1: float
 
     @classmethod
-    def of(cls, scheme: Scheme, card: Mapping[str, Any]) -> ModelNotes:
+    def of(cls, tagger: NestedTagger) -> ModelNotes:
+        card, config = tagger.model_card or {}, tagger.config
+        named = status_named_by(config.scheme.attributes.get(DISEASE, ()), config.status_attributes)
+        knows_context = config.statuses and bool(tagger.answers.status_tagger or named == Status.NEGATED)
         # A model that went on from another was scored in part against that one's labels.
         histories = [] if card.get("trained_before") else card.get("histories", [])
         dev_f1 = min((max(history["dev_scores"]) for history in histories), default=0.0)
-        return cls(NEGATED in scheme.attributes.get(DISEASE, ()), card.get("evaluation"), dev_f1)
+        return cls(knows_context, card.get("evaluation"), dev_f1)
 
 
 class Example(NamedTuple):

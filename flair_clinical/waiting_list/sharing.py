@@ -20,7 +20,7 @@ def is_shipped_wording(name: str) -> bool:
 @lru_cache(maxsize=1)
 def _shipped_words() -> frozenset[str]:
     package = files("flair_clinical")
-    catalogue = gzip.decompress((package / "pretrained/icd-10.csv.gz").read_bytes()).decode()
+    catalogue = gzip.decompress((package / "pretrained/icd-10/catalogue.csv.gz").read_bytes()).decode()
     common = (package / "waiting_list/common_words.txt").read_text("utf-8")
     words = {*catalogue.replace(",", " ").split(), *common.split(), *shipped_abbreviations().values()}
     return frozenset(stems(" / ".join(words)))

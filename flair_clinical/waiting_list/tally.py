@@ -5,12 +5,10 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from ..coding.mentions import report_mentions, with_plain_visit
-from ..coding.terms import Terms
 from ..formats.tables import MonthKey, month_keys
-from ..records import Document
 from ..tokenization import unaccented
 from .facts import Fact, facts_of
+from .referrals import Referral
 
 EXAMPLES = 3
 # Groups and months get these tables; the others would be large there, and are not shown.
@@ -24,26 +22,21 @@ class Tally:
     columns, `fact`, `rows` and `examples`.
     """
 
-    def __init__(self, terms: Terms, for_sharing: bool) -> None:
-        self.terms, self.for_sharing = terms, for_sharing
+    def __init__(self, for_sharing: bool) -> None:
+        self.for_sharing = for_sharing
         self.facts: dict[Fact, int] = {}
         self.counts: dict[tuple[str, ...], pl.DataFrame] = {}
         self.term_names: Counter[tuple[str, str, str | None]] = Counter()
         self.group_names: Counter[tuple[str, str]] = Counter()
         self.unread_dates = 0
 
-    def add(self, rows: pl.DataFrame, distinct: pl.DataFrame, documents: Iterable[Document]) -> None:
-        """`rows` has `row` and `text`, and may have `group` and `date`. `documents` are the texts of `distinct`,
-        which is the texts' `value_counts`, tagged.
-        """
+    def add(self, rows: pl.DataFrame, distinct: pl.DataFrame, referrals: Iterable[Referral]) -> None:
+        """The arguments are a `Batch`, whose rows have `row` and `text`, and may have `group` and `date`."""
         numbers, facts, broken_down = [], [], []
-        for number, (document, repeats) in enumerate(zip(documents, distinct["count"], strict=True)):
-            mentions = report_mentions(document, self.terms)
-            if self.for_sharing:
-                mentions = [with_plain_visit(mention, self.terms) for mention in mentions]
-            for mention in mentions:
+        for number, (referral, repeats) in enumerate(zip(referrals, distinct["count"], strict=True)):
+            for mention in filter(None, [referral.principal and referral.principal.mention, *referral.mentions]):
                 self.term_names[mention.term[:3]] += repeats
-            own = facts_of(document.text, mentions)
+            own = facts_of(referral)
             numbers += [number] * len(own)
             facts += [self.facts.setdefault(fact, len(self.facts)) for fact in own]
             broken_down += [fact[0] in _BROKEN_DOWN for fact in own]

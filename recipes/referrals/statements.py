@@ -14,7 +14,8 @@ from titles import excerpt
 from flair_clinical import Document, Entity, Relation
 
 # A slot is a kind of mention: D disease, S symptom, M medication, P procedure, F relative. After it, - is negated,
-# ? is pending, and ^ belongs to the frame's relatives. (a|b) is a choice, and a list may follow a slot as in {D-,}.
+# ? is pending, ^ belongs to the frame's relatives, and ~ to a family that is not named further. (a|b) is a choice, and
+# a list may follow a slot as in {D-,}.
 FRAMES = [
     "(no|sin|niega|no tiene|no presenta|no refiere|sin antecedentes de|niega antecedente de|sin ant. de) {D-,}",
     "(no|sin|niega|sin signos de|sin evidencia de|se descarta|se descartó|nunca ha tenido|negativo para) {D-}",
@@ -35,6 +36,10 @@ FRAMES = [
     "(antecedente de|antecedentes familiares:|ant. fam.|hijo de|tiene|refiere) {F} con {D^,}",
     "(antecedente de |){D^} (en|en su|de su|por parte de) {F}",
     "{D^} \\({F}\\)",
+    "(antecedentes|antecedente|ant.|antec|historia|con antecedentes) (familiares|familiar|fam.)( de|:| \\(+\\) de|) {D~,}",
+    "(paciente con |){D}(, |. | y )(antecedentes familiares|ant. fam.|historia familiar) de {D~}(|. Presenta {D})",
+    "(antecedente de |hay |){D~} (en la familia|en su familia|en familiares|por línea materna|por línea paterna)",
+    "(sin|no tiene|niega) antecedentes familiares(, presenta|. Tiene|, consulta por| de importancia.) {D}",
     "{F} (sin|no tiene|sin antecedentes de) {D-^}",
     "{F} con {D^,}(. |, |; )(paciente con|paciente presenta|consulta por|actualmente con|se deriva por) {D}",
     "(paciente con |){D,}(, |. | y ){F} con {D^}",
@@ -46,6 +51,7 @@ FRAMES = [
     "{P?} pendiente",
     "(se realizó|antecedente de|operado de|trae|control post|ya tiene) {P}",
 ]
+FAMILY_FRAMES = [frame for frame in FRAMES if "{F}" in frame or "~" in frame]
 RELATIVES = [
     "madre",
     "madre",
@@ -70,22 +76,24 @@ RELATIVES = [
     "esposo",
     "esposa",
     "sobrina",
+    *(2 * ["abuela", "abuelo", "tía", "tío"]),
 ]
+_ATTRIBUTES = {"-": "Negated", "?": "Pending", "~": "Implicit_Family_Background"}
 _SIDED = ("abuela", "abuelo", "tía", "tío")
 _CHOICE = re.compile(r"(?<!\\)\(((?:\\.|[^()\\])*)\)")
-_SLOT = re.compile(r"\{(\w)([-?^]*)(,?)\}")
+_SLOT = re.compile(r"\{(\w)([-?^~]*)(,?)\}")
 _KINDS = {"Disease": "D", "Sign_or_Symptom": "S", "Medication": "M"}
 _KINDS |= dict.fromkeys(("Diagnostic_Procedure", "Laboratory_Procedure", "Therapeutic_Procedure"), "P")
 
 
-def statements(referrals: list[Document], count: int, seed: int) -> list[Document]:
+def statements(referrals: list[Document], count: int, seed: int, frames: list[str] = FRAMES) -> list[Document]:
     draw, mentions = random.Random(seed), _mentions(referrals)
     documents = []
     for _ in range(count):
         document = Document("")
         for number in range(draw.choice([1, 1, 2, 2, 3])):
             document.text += draw.choice([". ", ". ", ".  ", "; "]) if number else ""
-            _add_statement(document, draw.choice(FRAMES), mentions, draw)
+            _add_statement(document, draw.choice(frames), mentions, draw)
         document.text += draw.choice(["", "."])
         documents.append(document)
     return documents
@@ -114,14 +122,16 @@ def _add_statement(document: Document, frame: str, mentions: dict[str, list[Docu
         document.text += frame[position : slot.start()]
         position, kind, marks = slot.end(), slot[1], slot[2]
         mention = draw.choice(mentions[kind])
-        attributes = tuple(name for mark, name in (("-", "Negated"), ("?", "Pending")) if mark in marks)
+        attributes = tuple(name for mark, name in _ATTRIBUTES.items() if mark in marks)
         relatives += [len(document.entities)] * (kind == "F")
         theirs += [len(document.entities)] * ("^" in marks)
         entities = [replace(mention.entities[0], attributes=attributes), *mention.entities[1:]]
         document.entities += [entity.shifted(len(document.text)) for entity in entities]
         document.text += mention.text if len(mention.text) <= 5 else mention.text.lower()
-        if mention.text in _SIDED and draw.random() < 0.5:
-            document.text += draw.choice([" matern", " patern"]) + mention.text[-1]
+        if mention.text in _SIDED and draw.random() < 0.7:
+            side = draw.choice(["Maternal", "Paternal"])
+            document.text += f" {side.lower().removesuffix('al')}{mention.text[-1]}"
+            document.entities[-1] = replace(document.entities[-1], attributes=(side,))
     document.text += frame[position:]
     document.relations += [Relation("Has", head, tail) for head in relatives for tail in theirs]
     if draw.random() < 0.7:

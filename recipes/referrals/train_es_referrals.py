@@ -1,6 +1,6 @@
 """Train `es-referrals`: four of the ensemble's members go on to learn all our labels, and then teach one fast student.
 
-Run the same command again to resume.
+Run the same command again to resume. `teach_es_referrals.py` takes the last step.
 """
 
 from dataclasses import replace
@@ -12,7 +12,7 @@ from material import SEED, Material, sample
 from train_ensemble import MEMBERS, trained_member
 
 import flair_clinical as fc
-from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES, WAITING_LIST_RULES
+from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
 from flair_clinical.models.locate import MODEL_FILE
 from flair_clinical.training.augmentation import with_swapped_mentions
 
@@ -29,9 +29,8 @@ def main(data: Path, output: Path, epochs: int = 12, copies: int = 4) -> None:
     embeddings = material.word_vectors(96, 80)
     flair.set_seed(SEED)
     embeddings += [fc.HashedSubwordEmbeddings(64), fc.WordShapeEmbeddings()]
-    scheme = fc.Scheme.of(corpus.documents["train"], WAITING_LIST_RULES)
     config = fc.TaggerConfig(
-        hidden_size=128, dropout=0.1, word_dropout=0.05, parent_types=corpus.parent_types, scheme=scheme
+        hidden_size=128, dropout=0.1, word_dropout=0.05, parent_types=corpus.parent_types, scheme=corpus.scheme
     )
     student = fc.MultiSingleEntityTagger(embeddings, corpus.entity_types, config)
     unlabelled = material.short_diagnoses() + material.icd_titles() + sample(material.prose(), 10_000)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 from more_itertools import chunked
 
-from ...records import Document
+from ...records import Document, Entity
 
 _DOCUMENTS_AT_ONCE = 1000
 ENTITY_COLUMNS: dict[str, Any] = {
@@ -24,33 +24,30 @@ ENTITY_COLUMNS: dict[str, Any] = {
 }
 
 
-class MoreColumns(NamedTuple):
-    """Further columns of text: their names, and a function from a document to their values for each entity."""
-
-    names: Sequence[str] = ()
-    values: Callable[[Document], Iterable[Sequence[str | None]]] = lambda document: [()] * len(document.entities)
+# A disease's, a medication's or a procedure's term, and that term's key.
+type TermOf = Callable[[Entity], tuple[str | None, str | None]]
+ANSWER_COLUMNS = ("status", "term", "term_key", "code")
 
 
 def entity_frames(
-    documents: Iterable[Document], kept: Sequence[str] = (), more: MoreColumns | None = None
+    documents: Iterable[Document], kept: Sequence[str] = (), term_of: TermOf | None = None
 ) -> Iterator[pl.DataFrame]:
     """Yield at least one frame, with each document's `row` number, its `id` and the `kept` keys of its metadata."""
-    more = more or MoreColumns()
     schema: Mapping[str, Any] = {
         "row": pl.Int64,
         "id": pl.String,
         **dict.fromkeys(kept, pl.String),
         **ENTITY_COLUMNS,
-        **dict.fromkeys(more.names, pl.String),
+        **dict.fromkeys(ANSWER_COLUMNS, pl.String),
     }
     for chunk in chain([[]], chunked(enumerate(documents, start=1), _DOCUMENTS_AT_ONCE)):
         rows, known = [], {}
         for number, document in chunk:
-            own = (number, None if document.id is None else str(document.id), *map(document.metadata.get, kept))
+            of_row = (number, None if document.id is None else str(document.id), *map(document.metadata.get, kept))
             # Repeats of a text share their list of entities.
             if id(document.entities) not in known:
-                known[id(document.entities)] = list(_entity_rows(document, more))
-            rows += [own + row for row in known[id(document.entities)]]
+                known[id(document.entities)] = list(_entity_rows(document, term_of))
+            rows += [of_row + row for row in known[id(document.entities)]]
         try:
             frame = pl.DataFrame(rows, schema, orient="row")
         except UnicodeEncodeError:
@@ -63,10 +60,11 @@ def _encodable(value: Any) -> Any:
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
-def _entity_rows(document: Document, more: MoreColumns) -> Iterator[tuple[Any, ...]]:
+def _entity_rows(document: Document, term_of: TermOf | None) -> Iterator[tuple[Any, ...]]:
     links = defaultdict(list)
     for relation in document.relations:
         links[relation.head].append(f"{relation.type} {relation.tail}")
-    for index, (entity, values) in enumerate(zip(document.entities, more.values(document), strict=True)):
+    for index, entity in enumerate(document.entities):
+        values = entity.status, *(term_of(entity) if term_of else (None, None)), entity.code
         lists = ("; ".join(items) or None for items in (entity.attributes, links.get(index, ())))
         yield index, entity.start, entity.end, entity.text, entity.type, entity.subtype, entity.score, *lists, *values

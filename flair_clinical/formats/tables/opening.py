@@ -12,12 +12,12 @@ from ..files import suffix_of
 from ..suffixes import DELIMITED, TABLES, WORKBOOKS
 from . import names
 from .delimited import DelimitedTable
-from .entities import ENTITY_COLUMNS
+from .entities import ANSWER_COLUMNS, ENTITY_COLUMNS
 from .frames import FrameTable, ParquetTable
 from .table import Table
 from .workbook import WorkbookTable
 
-_OUR_NAMES = {"row", *DOCUMENT_KEYS, *ENTITY_COLUMNS, "status", "term", "term_key", "code"}
+_OUR_NAMES = {"row", *DOCUMENT_KEYS, *ENTITY_COLUMNS, *ANSWER_COLUMNS}
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class TableDocuments:
         self.has_id = given_id is not None
         keep = [options.keep] if isinstance(options.keep, str) else options.keep or ()
         kept = {self.table.columns[index]: index for index in (self.table.column(name, "--keep") for name in keep)}
-        self.kept = [_kept_name(name, kept) for name in kept]
+        self.kept = [input_name(name, _OUR_NAMES, kept) for name in kept]
         self.columns = {"text": text, "id": text if given_id is None else given_id}
         self.columns |= dict(zip(self.kept, kept.values(), strict=True))
 
@@ -86,8 +86,9 @@ class TableDocuments:
         return self.table.size or 0
 
 
-def _kept_name(name: str, kept: Container[str]) -> str:
-    if name.lower() not in _OUR_NAMES:
+def input_name(name: str, ours: Container[str], kept: Container[str]) -> str:
+    """The name of an input's column in an output that has the columns `ours`, and the input's `kept`."""
+    if name.lower() not in ours:
         return name
     while (name := f"input_{name}") in kept:
         pass
@@ -96,9 +97,14 @@ def _kept_name(name: str, kept: Container[str]) -> str:
 
 def read_pairs(path: str | Path, first: names.Tiers, second: names.Tiers) -> list[tuple[str, str]]:
     """Two columns of a small table, found by their usual names, less the rows in which the first is empty."""
+    return [(left, right) for _, left, right in read_numbered_pairs(path, first, second)]
+
+
+def read_numbered_pairs(path: str | Path, first: names.Tiers, second: names.Tiers) -> list[tuple[int, str, str]]:
+    """As `read_pairs`, after each row's number."""
     table = open_table(path, first)
     indices = [table.choose(None, tiers, "its header") for tiers in (first, second)]
     if indices[0] is None or indices[1] is None:
         raise table.lacks(f"needs the columns {first[0][0]} and {second[0][0]}")
     frames = table.batches({"first": indices[0], "second": indices[1]}, Losses())
-    return [(a.strip(), b.strip()) for frame in frames for _, a, b in frame.iter_rows() if a.strip()]
+    return [(row, a.strip(), b.strip()) for frame in frames for row, a, b in frame.iter_rows() if a.strip()]

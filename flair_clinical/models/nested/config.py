@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from ...records.scheme import Scheme
+from ...records.statuses import STATUS_ATTRIBUTES, Status
 from ...runtime.errors import InputError
 
 
@@ -22,6 +23,9 @@ class TaggerConfig:
     `threshold`, the entities are those that score at least that, and without one, those of the best tag sequences.
     `scheme` has the subtypes, attributes and relations to find. Prediction is in `bfloat16` if the hardware has it,
     and on an x86 processor the BiLSTM runs in `int8`. Without `bfloat16`, everything is in float32.
+
+    `statuses` and `codes` switch those on. One of the tagger's own attributes decides the status if it is a key of
+    `status_attributes`.
     """
 
     mode: str = "shared"
@@ -37,10 +41,15 @@ class TaggerConfig:
     scheme: Scheme = field(default_factory=Scheme)
     bfloat16: bool = True
     int8: bool = True
+    statuses: bool = True
+    status_attributes: Mapping[str, str] = field(default_factory=lambda: dict(STATUS_ATTRIBUTES))
+    codes: bool = True
 
     def __post_init__(self) -> None:
         if self.mode not in list(TaggerMode):
             raise InputError(f"mode must be 'shared', 'independent' or 'layered', got {self.mode!r}")
+        if unknown := sorted(set(self.status_attributes.values()) - set(Status)):
+            raise InputError(f"a status is one of {', '.join(Status)}, got {unknown[0]!r}")
         for name in ("hidden_size", "layers"):
             if getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 1, got {getattr(self, name)}")

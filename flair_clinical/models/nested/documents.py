@@ -32,7 +32,7 @@ def tagged_documents(
 
 
 def _entity(span: TokenSpan, text: TokenizedText) -> Entity:
-    start, end = text.tokens[span.first][0], text.tokens[span.stop - 1][1]
+    start, end = text.offsets(span)
     return Entity(start, end, text.text[start:end], span.type, span.score, **span.entity_fields())
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from ...coding.coder import Coder
 from ...records import Document
 from ...runtime.errors import InputError
 from ...tokenization import TokenSpan, outer_first, without_rivals
@@ -37,6 +38,9 @@ class Ensemble:
     @property
     def entity_types(self) -> list[str]:
         return list(self._members_per_type)
+
+    def with_coder(self, coder: Coder) -> Ensemble:
+        return Ensemble([self.members[0].with_coder(coder), *self.members[1:]], self.threshold)
 
     def tag(self, texts: Texts) -> list[Document]:
         """As a tagger's `tag`."""

@@ -14,7 +14,7 @@ from ...datasets import make_sentence
 from ...embeddings import EmbeddingStack, TokenBatch, Vocabulary, WordSequence
 from ...layers import batches_by_length, integer_states
 from ...records import Offsets
-from ...records.scheme import Rule
+from ...records.rules import Rule
 from ...runtime.devices import has_int8, mixed_precision
 from ...tokenization import ATTRIBUTE, Detail, TokenSpan, outer_first, spans_by_window
 from .branch import Branch
@@ -28,6 +28,23 @@ class TokenizedText(NamedTuple):
     tokens: list[Offsets]
     sentence: Sentence | None = None
     given: list[TokenSpan] | None = None
+
+    def offsets(self, span: TokenSpan) -> Offsets:
+        return self.tokens[span.first][0], self.tokens[span.stop - 1][1]
+
+
+@dataclass(frozen=True)
+class ReadTexts:
+    """Texts with the words of their tokens. All steps share the vocabulary, so that a word is embedded once."""
+
+    texts: Sequence[TokenizedText]
+    words: Sequence[Sequence[str]]
+    vocabulary: Vocabulary
+
+
+def read_texts(texts: Sequence[TokenizedText]) -> ReadTexts:
+    words = [[text[start:end] for start, end in tokens] for text, tokens, _, _ in texts]
+    return ReadTexts(texts, words, Vocabulary(words))
 
 
 class Window(NamedTuple):
@@ -76,10 +93,11 @@ class Network:
         ]
 
 
-def find_spans(network: Network, texts: Sequence[TokenizedText], batch_size: int | None) -> list[list[TokenSpan]]:
+def find_spans(network: Network, read: ReadTexts, batch_size: int | None) -> list[list[TokenSpan]]:
     """Each text's entities with their details. Either all texts have their entities given, or none."""
+    texts = read.texts
     found: list[list[TokenSpan]] = [[] for _ in texts]
-    for windows, batch in _batches(list(_windows(texts)), batch_size):
+    for windows, batch in _batches(read, batch_size):
         encoded = network.encode(batch)
         if texts[0].given is None:
             entities = _decoded(encoded, batch.lengths, network.config.threshold)
@@ -97,18 +115,18 @@ def find_spans(network: Network, texts: Sequence[TokenizedText], batch_size: int
 def guess_spans(network: Network, texts: Sequence[TokenizedText], threshold: float) -> list[list[TokenSpan]]:
     """Every entity that is at least this likely, rival readings included, and without details."""
     found: list[list[TokenSpan]] = [[] for _ in texts]
-    for windows, batch in _batches(list(_windows(texts))):
+    for windows, batch in _batches(read_texts(texts)):
         for branch, states in network.encode(batch):
             for window, spans in zip(windows, branch.guesses(states, batch.lengths, threshold), strict=True):
                 found[window.text_index] += (span.shifted(window.first) for span in spans)
     return found
 
 
-def _windows(texts: Sequence[TokenizedText]) -> Iterator[Window]:
-    for index, (text, tokens, sentence, given) in enumerate(texts):
+def _windows(read: ReadTexts) -> Iterator[Window]:
+    for index, (text, tokens, sentence, given) in enumerate(read.texts):
         for indices, given_within in spans_by_window(text, tokens, given or ()):
             window_tokens = tokens[indices.start : indices.stop]
-            words = [text[start:end] for start, end in window_tokens]
+            words = read.words[index][indices.start : indices.stop]
             if sentence is not None and len(window_tokens) == len(tokens):
                 sequence = WordSequence.of(sentence, words)
             else:
@@ -116,12 +134,12 @@ def _windows(texts: Sequence[TokenizedText]) -> Iterator[Window]:
             yield Window(sequence, index, indices.start, given_within)
 
 
-def _batches(windows: Sequence[Window], batch_size: int | None = None) -> Iterator[tuple[list[Window], TokenBatch]]:
-    """Windows of like length. The batches share a vocabulary, so that each distinct word is embedded once."""
-    vocabulary = Vocabulary(window.sequence for window in windows)
+def _batches(read: ReadTexts, batch_size: int | None = None) -> Iterator[tuple[list[Window], TokenBatch]]:
+    """Windows of like length."""
+    windows = list(_windows(read))
     for indices in batches_by_length([len(window.sequence.words) for window in windows], batch_size):
         chosen = [windows[index] for index in indices]
-        yield chosen, TokenBatch([window.sequence for window in chosen], vocabulary)
+        yield chosen, TokenBatch([window.sequence for window in chosen], read.vocabulary)
 
 
 def _decoded(encoded: list[tuple[Branch, Tensor]], lengths: Tensor, threshold: float) -> list[tuple[int, TokenSpan]]:
@@ -145,6 +163,6 @@ def _apply_rules(rules: Sequence[Rule], text: TokenizedText, spans: list[TokenSp
     types = {span.type for span in spans}
     for rule in rules:
         if not types.isdisjoint(rule.types):
-            places = ((text.tokens[span.first][0], text.tokens[span.stop - 1][1], span.type) for span in spans)
+            places = ((*text.offsets(span), span.type) for span in spans)
             for index in set(rule.targets(text.text, places)):
                 spans[index] = spans[index].with_details(Detail(ATTRIBUTE, rule.attribute))

@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from dataclasses import replace
 from itertools import batched
-from typing import Any
+from typing import Any, Self
 
 import flair
 import torch
@@ -14,6 +15,7 @@ from flair.embeddings import TokenEmbeddings
 from flair.training_utils import EmbeddingStorageMode, store_embeddings
 from torch import Tensor, nn
 
+from ...coding.coder import Coder
 from ...datasets import (
     Coverage,
     add_spans,
@@ -32,10 +34,13 @@ from ...evaluation import Counts
 from ...layers import batches_by_length
 from ...records import Document
 from ...records.scheme import Scheme
+from ...records.statuses import TYPES_WITH_STATUS
 from ...runtime.devices import one_thread
 from ...runtime.errors import InputError
 from ...tokenization import (
-    LAYERS,
+    CODE,
+    SCHEME_LAYERS,
+    STATUS,
     SUBTYPE,
     Tokenizer,
     TokenSpan,
@@ -43,10 +48,12 @@ from ...tokenization import (
     relations_among,
 )
 from ..base import POINTS_AT_ONCE, ClinicalModel
+from ..statuses.tagger import StatusTagger
+from .answers import Answers, TaggedTexts, shipped_coder, shipped_status_tagger
 from .branch import Branch, Targets
 from .config import TaggerConfig, TaggerMode
 from .documents import Texts, tagged_documents
-from .inference import Network, TokenizedText, find_spans, guess_spans
+from .inference import Network, TokenizedText, find_spans, guess_spans, read_texts
 
 _TOKENS_WORTH_THREADS = 500
 
@@ -76,6 +83,8 @@ class NestedTagger(ClinicalModel[Sentence]):
         self.frozen_embeddings = EmbeddingStack(frozen)
         self.branches: Any = nn.ModuleList(self._new_branches(types, trainable, frozen_size))
         self._known_types = set(types)
+        # In a dictionary, so that PyTorch does not take the status model for a layer of this one.
+        self._answering: dict[str, Any] = {}
         self.to(flair.device).eval()
 
     @abstractmethod
@@ -89,23 +98,53 @@ class NestedTagger(ClinicalModel[Sentence]):
     def entity_types(self) -> list[str]:
         return [name for branch in self.branches for name in branch.types]
 
+    @property
+    def is_spanish(self) -> bool:
+        return self.text_tokenizer.pipeline.split("_")[0] == "es"
+
+    @property
+    def answers(self) -> Answers:
+        """What gives the statuses and the codes. The shipped ones read only Spanish."""
+        status_tagger, coder = self._answering.get("status_tagger"), self._answering.get("coder")
+        if self.is_spanish and not self._known_types.isdisjoint(TYPES_WITH_STATUS):
+            status_tagger = status_tagger or (shipped_status_tagger() if self.config.statuses else None)
+            coder = coder or (shipped_coder() if self.config.codes else None)
+        return Answers(self.config, status_tagger, coder)
+
+    def with_coder(self, coder: Coder | None) -> Self:
+        """A tagger with this one's very weights, that takes its codes from `coder`. A model file never holds a coder."""
+        return self._answering_with(coder=coder)
+
+    def with_statuses(self, status_tagger: StatusTagger | None) -> Self:
+        """A tagger with this one's very weights, that takes its statuses from `status_tagger`, and saves it along."""
+        return self._answering_with(status_tagger=status_tagger)
+
+    @property
+    def own_status_tagger(self) -> StatusTagger | None:
+        return self._answering.get("status_tagger")
+
+    def _answering_with(self, **parts: Any) -> Self:
+        tagger = copy(self)
+        tagger._answering = self._answering | parts
+        return tagger
+
     def tag(self, texts: Texts) -> list[Document]:
         """Return a new document for each text, in order. A given document keeps its id and its tokens."""
         return tagged_documents(texts, self.text_tokenizer, self.find_spans)
 
     def describe(self, documents: Iterable[Document]) -> list[Document]:
-        """Return the documents with their own entities, and with the model's subtypes, attributes and relations."""
+        """Return the documents with their own entities, and with the model's details of them."""
         described = []
         for chunk in batched((item.fold_types(self.config.parent_types) for item in documents), POINTS_AT_ONCE):
-            texts, places = [], []
+            texts, gold_spans = [], []
             for document in chunk:
                 tokens = self.text_tokenizer.tokens_of(document)
-                places.append([covering_span(entity, tokens) for entity in document.entities])
-                given = [span for span in dict.fromkeys(places[-1]) if span and span.type in self._known_types]
+                gold_spans.append([covering_span(entity, tokens) for entity in document.entities])
+                given = [span for span in dict.fromkeys(gold_spans[-1]) if span and span.type in self._known_types]
                 texts.append(TokenizedText(document.text, tokens, given=given))
-            for document, own, spans in zip(chunk, places, self.find_spans(texts), strict=True):
-                by_place = {span[:3]: span for span in spans}
-                found = [by_place.get(span[:3], span) if span else None for span in own]
+            for document, gold, spans in zip(chunk, gold_spans, self.find_spans(texts), strict=True):
+                by_place = {span.place: span for span in spans}
+                found = [by_place.get(span.place, span) if span else None for span in gold]
                 entities = [
                     replace(entity, **span.entity_fields()) if span else replace(entity, subtype=None, attributes=())
                     for entity, span in zip(document.entities, found, strict=True)
@@ -126,9 +165,13 @@ class NestedTagger(ClinicalModel[Sentence]):
     def _label(
         self, points: Sequence[Sentence], label_name: str, batch_size: int | None, storage: EmbeddingStorageMode
     ) -> None:
-        """Details go under "subtype", "attribute" and "relation"; for a name other than "ner", under `NAME-subtype`."""
+        """Details go under "subtype", "status" and so on; for a name other than "ner", under `NAME-subtype`."""
+        has_answers = (self.config.statuses or self.config.codes) and not self._known_types.isdisjoint(
+            TYPES_WITH_STATUS
+        )
+        layers = [*(SCHEME_LAYERS if self.config.scheme else ()), *((STATUS, CODE) if has_answers else ())]
         for sentence in points:
-            remove_spans(sentence, label_name, LAYERS if self.config.scheme else ())
+            remove_spans(sentence, label_name, layers)
         texts = list(map(self._tokenized, points))
         for sentence, text, spans in zip(points, texts, self.find_spans(texts, batch_size, storage), strict=True):
             fitted = spans if text.sentence is sentence else fit_to_sentence(sentence, spans, text.tokens)
@@ -136,9 +179,9 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     def _tokenized(self, sentence: Sentence) -> TokenizedText:
         """Flair's tokenizer leaves glued words whole, which the model did not learn on."""
-        text, own = text_and_tokens(sentence)
-        tokens = own if has_fixed_tokens(sentence) else self.text_tokenizer(text)
-        return TokenizedText(text, tokens, sentence if tokens == own else None)
+        text, given_tokens = text_and_tokens(sentence)
+        tokens = given_tokens if has_fixed_tokens(sentence) else self.text_tokenizer(text)
+        return TokenizedText(text, tokens, sentence if tokens == given_tokens else None)
 
     def guesses(self, texts: Sequence[TokenizedText], threshold: float) -> list[list[TokenSpan]]:
         """Every entity that is at least this likely, rival readings included: what an ensemble or a student needs."""
@@ -175,14 +218,16 @@ class NestedTagger(ClinicalModel[Sentence]):
         # In full batches this is faster than during the first epoch, and workers need not each do it.
         for indices in batches_by_length(list(map(len, points))) if self.frozen_embeddings.contextual_parts else ():
             sentences = [points[index] for index in indices]
-            self.frozen_embeddings.flat(TokenBatch([WordSequence.of(own, [t.text for t in own]) for own in sentences]))
+            self.frozen_embeddings.flat(
+                TokenBatch([WordSequence.of(item, [t.text for t in item]) for item in sentences])
+            )
             store_embeddings(sentences, "cpu", dynamic_embeddings=[])
 
     def selection_counts(self, points: Sequence[Sentence]) -> Counts:
         """Entities, and with them the attributes and relations of sentences that were annotated for those."""
         counts = Counts()
         texts = [TokenizedText(*text_and_tokens(sentence), sentence) for sentence in points]
-        for sentence, spans in zip(points, self.find_spans(texts, storage="cpu"), strict=True):
+        for sentence, spans in zip(points, self.find_entities(texts, storage="cpu").spans, strict=True):
             coverage = coverage_of(sentence)
             counts += Counts.of(_claims(self.training_view(sentence)[1], coverage), _claims(spans, coverage))
         return counts
@@ -190,11 +235,22 @@ class NestedTagger(ClinicalModel[Sentence]):
     def find_spans(
         self, texts: Sequence[TokenizedText], batch_size: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> list[list[TokenSpan]]:
-        """The one path behind `tag`, `describe` and `predict`."""
-        is_small = sum(len(reading.tokens) for reading in texts) < _TOKENS_WORTH_THREADS
-        network = self._network(storage)
-        with self._predicting(), one_thread() if is_small and network.reads_words_alone else nullcontext():
-            return find_spans(network, texts, batch_size)
+        """The one path behind `tag`, `describe` and `predict`: the entities, and then their statuses and codes."""
+        with self.threads_for(texts):
+            tagged = self.find_entities(texts, batch_size, storage)
+            self.answers.add_to(tagged)
+        return tagged.spans
+
+    def find_entities(
+        self, texts: Sequence[TokenizedText], batch_size: int | None = None, storage: EmbeddingStorageMode = "none"
+    ) -> TaggedTexts:
+        read = read_texts(texts)
+        with self._predicting():
+            return TaggedTexts(**vars(read), spans=find_spans(self._network(storage), read, batch_size))
+
+    def threads_for(self, texts: Sequence[TokenizedText]) -> AbstractContextManager[Any]:
+        is_small = sum(len(text.tokens) for text in texts) < _TOKENS_WORTH_THREADS
+        return one_thread() if is_small and self._network().reads_words_alone else nullcontext()
 
     def _network(self, storage: EmbeddingStorageMode = "none") -> Network:
         return Network(self.frozen_embeddings, self.branches, self.config, storage)
@@ -222,7 +278,10 @@ class NestedTagger(ClinicalModel[Sentence]):
     def _get_state_dict(self) -> dict[str, Any]:
         parts = [*self.frozen_embeddings.parts, *self.branches[0].embeddings.parts]
         config = replace(
-            self.config, mode=TaggerMode(self.config.mode).value, parent_types={**self.config.parent_types}
+            self.config,
+            mode=TaggerMode(self.config.mode).value,
+            parent_types={**self.config.parent_types},
+            status_attributes={**self.config.status_attributes},
         )
         return {
             "config": {**vars(config), "scheme": config.scheme.to_params()},
@@ -230,6 +289,7 @@ class NestedTagger(ClinicalModel[Sentence]):
             "tokenizer": self.text_tokenizer.to_params(),
             "embeddings": [embedding_params(part) for part in parts],
             "state_dict": self.state_dict(),
+            "statuses": self.own_status_tagger and self.own_status_tagger._get_state_dict(),
         }
 
     @classmethod
@@ -237,7 +297,9 @@ class NestedTagger(ClinicalModel[Sentence]):
         # Before format version 3, no model predicted in integers.
         stored = {"int8": False, **cls._stored_config(state)}
         config = TaggerConfig(**{**stored, "scheme": Scheme.from_params(stored["scheme"])})
-        return super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
+        tagger = super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
+        statuses = state.get("statuses")
+        return tagger.with_statuses(StatusTagger._init_model_with_state_dict(statuses)) if statuses else tagger
 
 
 def _type_names(entity_types: Sequence[str] | Dictionary, config: TaggerConfig) -> list[str]:
@@ -255,5 +317,5 @@ def _claims(spans: Iterable[TokenSpan], coverage: Coverage) -> set[object]:
     for span in spans:
         if coverage.has_type(span.type):
             asked = (d for d in span.details if d.layer != SUBTYPE and d.question in coverage.questions)
-            claims |= {span[:3], *((span[:3], detail.value, detail.tail) for detail in asked)}
+            claims |= {span.place, *((span.place, detail.value, detail.tail) for detail in asked)}
     return claims

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import flair_clinical as fc
+from flair_clinical.tokenization import letters
 
 LABELS = Path(__file__).parents[1] / "labels"
 
@@ -27,6 +28,17 @@ class Referral(NamedTuple):
     def principal(self) -> Label | None:
         return next((label for label in self.labels if label.is_principal and label.code), None)
 
+    def label_of(self, entity: fc.Entity) -> Label | None:
+        """The label of the entity's type that shares most of its text."""
+        kinds = (entity.type, "Adjective", "Reason") if entity.type == "Disease" else (entity.type,)
+        shares = {label: overlap(label, entity) for label in self.labels if label.kind in kinds}
+        return max(filter(shares.get, shares), key=shares.__getitem__, default=None)
+
+
+def overlap(label: Label, entity: fc.Entity) -> float:
+    shared = min(label.end, entity.end) - max(label.start, entity.start)
+    return max(shared, 0) / (max(label.end, entity.end) - min(label.start, entity.start))
+
 
 def labelled_referrals(data: Path, split: str) -> list[Referral]:
     labels = defaultdict(list)
@@ -42,6 +54,12 @@ def codiesp_diagnoses(data: Path, split: str) -> list[tuple[str, str]]:
     lines = (data / "coding/codiesp" / split / "spans.tsv").read_text("utf-8").splitlines()
     fields = (line.split("\t") for line in lines)
     return [(text, code.upper()[:5]) for _, kind, code, text, _ in fields if kind == "DIAGNOSTICO"]
+
+
+def held_out_sentences(data: Path) -> set[str]:
+    """The `letters` of the dev and test sentences, which some short diagnoses repeat."""
+    conll = fc.read_splits(data / "waiting-list/conll")
+    return {letters(document.text) for document in conll["dev"] + conll["test"]}
 
 
 def rows_of(path: Path) -> list[list[str]]:

@@ -1,0 +1,1 @@
+"""The model that gives each disease, medication and procedure its status."""

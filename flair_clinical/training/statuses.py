@@ -1,0 +1,77 @@
+"""Teach a tagger the statuses that a corpus gives."""
+
+from collections import Counter
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+
+from ..datasets import DocumentCorpus
+from ..datasets.base import SplitCorpus
+from ..datasets.statuses import status_sentences, with_annotated_statuses
+from ..models import NestedTagger, StatusTagger
+from ..models.locate import MODEL_FILE
+from ..models.statuses.tagger import EITHER
+from ..records import Document
+from ..records.statuses import STATUS_ATTRIBUTES, TYPES_WITH_STATUS, Status
+from ..runtime.errors import InputError, log
+from .run import train
+from .settings import TrainingSettings
+
+
+def train_statuses(
+    tagger: NestedTagger,
+    corpus: DocumentCorpus,
+    folder: str | Path,
+    attributes: Mapping[str, str] | None = None,
+    settings: TrainingSettings | None = None,
+) -> NestedTagger:
+    """Train a copy of the tagger's status model, and write and return the tagger with that copy in it.
+
+    A gold status is an entity's `status`, or one that its attributes name. `attributes` gives the statuses of
+    attributes that have other names.
+    """
+    meanings = {**(attributes or {}), **STATUS_ATTRIBUTES, **(attributes or {})}
+    config = replace(tagger.config, statuses=True, status_attributes=meanings)
+    start = tagger.answers.status_tagger or StatusTagger.load("es-statuses")
+    documents = {
+        split: [
+            with_annotated_statuses(item.fold_types(config.parent_types), meanings) for item in corpus.documents[split]
+        ]
+        for split in ("train", "dev")
+        if split in corpus.documents
+    }
+    counts = Counter(e.status for document in documents.get("train", []) for e in document.entities if e.status)
+    if unknown := sorted(set(counts) - set(Status)):
+        raise InputError(f"{corpus.name}: a status is one of {', '.join(Status)}, got {unknown[0]!r}")
+    if counts.keys() <= {Status.PATIENT}:
+        raise InputError(
+            f"{corpus.name}: no Disease, Medication or Procedure of the train split has an attribute that names a status; "
+            "say what yours mean, as in --status Negado=negated"
+        )
+    log.info("Statuses to learn: %s.", ", ".join(f"{name} {count}" for name, count in counts.most_common()))
+    # Where the corpus never marks a status, the lack of a mark does not rule that one out.
+    unmarked = [status.value for status in Status if status == Status.PATIENT or status not in counts]
+    sentences = {
+        split: list(status_sentences(_completed(own, unmarked), corpus.tokenizer)) for split, own in documents.items()
+    }
+    student = deepcopy(start)
+    train(student, SplitCorpus(sentences, corpus.name), Path(folder, "statuses"), settings)
+    trained = tagger.with_statuses(student)
+    trained.config = replace(config, status_attributes={})
+    trained.save(Path(folder, MODEL_FILE))
+    return trained
+
+
+def _completed(documents: list[Document], unmarked: list[str]) -> list[Document]:
+    allowed = EITHER.join(unmarked)
+    return [
+        replace(
+            item,
+            entities=[
+                replace(e, status=allowed) if e.type in TYPES_WITH_STATUS and not e.status else e for e in item.entities
+            ],
+        )
+        for item in documents
+        if not item.entities_only
+    ]

@@ -1,0 +1,92 @@
+"""Choose a referral's principal diagnosis among its possible reasons."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate, chain
+from math import exp, log
+from zlib import crc32
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from ..coding.catalogue import FOLDER, category_of
+from ..coding.coder import Source
+from .reasons import WHOLE_TEXT, Reason
+
+_ROWS, _SIZE = 8191, 24
+# Below this probability, the text has nothing to code.
+_LEAST_SCORE = 0.08
+
+
+class Chooser(nn.Module):
+    """Scores a reason from its hashed features. `calibration` maps the log-odds of `evidence` to those of being right."""
+
+    calibration: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.features = nn.Parameter(torch.zeros(_ROWS, _SIZE))
+        self.output = nn.Parameter(torch.zeros(_SIZE - 1))
+        self.register_buffer("calibration", torch.tensor([1.0, 0.0, 0.0]))
+
+    def forward(self, rows: Tensor, starts: Tensor, weights: Tensor | None = None) -> Tensor:
+        """Map the reasons' `feature_rows` to (reasons,). The first dimension of a feature counts directly."""
+        sums = nn.functional.embedding_bag(rows, self.features, starts, mode="sum", per_sample_weights=weights)
+        return sums[:, 0] + sums[:, 1:].relu() @ self.output
+
+    def choose(
+        self, reasons: Sequence[list[Reason]], features: Sequence[list[str]]
+    ) -> list[tuple[Reason, float] | None]:
+        """Each text's principal diagnosis, and the probability of its category. `features` are of all reasons."""
+        with torch.inference_mode():
+            scores = iter(self(*feature_rows(features)).tolist() if features else ())
+        *slopes, bias = self.calibration.tolist()
+        chosen: list[tuple[Reason, float] | None] = []
+        for rivals in reasons:
+            best = likeliest(rivals, [next(scores) for _ in rivals])
+            if best and len(rivals) == 1 and rivals[0].coding.source != Source.NETWORK:
+                chosen.append((rivals[0], 1.0))
+            elif best and best[1] >= _LEAST_SCORE:
+                log_odds = bias + sum(slope * value for slope, value in zip(slopes, evidence(*best), strict=True))
+                chosen.append((best[0], 1 / (1 + exp(-log_odds))))
+            else:
+                chosen.append(None)
+        return chosen
+
+
+def feature_rows(features: Sequence[list[str]]) -> tuple[Tensor, Tensor]:
+    rows = [crc32(feature.encode(errors="replace")) % _ROWS for feature in chain.from_iterable(features)]
+    return torch.tensor(rows), torch.tensor([0, *accumulate(map(len, features[:-1]))])
+
+
+def likeliest(reasons: list[Reason], scores: list[float]) -> tuple[Reason, float] | None:
+    """The reasons vote for their categories. Returns one of the winning category, and that category's probability."""
+    if not reasons:
+        return None
+    top = max(scores)
+    odds = [exp(score - top) for score in scores]
+    votes: dict[str, list[tuple[float, Reason]]] = defaultdict(list)
+    for reason, weight in zip(reasons, odds, strict=True):
+        votes[category_of(reason.coding.icd)].append((weight * reason.coding.score, reason))
+    winners = max(votes.values(), key=lambda voters: sum(weight for weight, _ in voters))
+    _, reason = max(winners, key=lambda voter: voter[0] * _exactness(voter[1]))
+    return reason, sum(weight for weight, _ in winners) / sum(odds)
+
+
+def evidence(reason: Reason, probability: float) -> list[float]:
+    return [log((value + 0.002) / (1.002 - value)) for value in (probability, reason.coding.score)]
+
+
+def _exactness(reason: Reason) -> float:
+    """A form's heading often leaves unspecified what the free text then says."""
+    is_vague = reason.coding.icd[4:5] in ("", "9") and reason.span.type != WHOLE_TEXT
+    return 0.1 if is_vague else 1.0
+
+
+@cache
+def shipped_chooser() -> Chooser:
+    chooser = Chooser()
+    chooser.load_state_dict(load_file(FOLDER / "chooser.safetensors"))
+    return chooser
