@@ -68,6 +68,7 @@ from .training import (
     new_dialog_tagger as new_dialog_tagger,
     new_tagger as new_tagger,
     train as train,
+    train_statuses as train_statuses,
 )
 from .waiting_list.coded_table import code_table as code_table
 from .waiting_list.counting import report as report

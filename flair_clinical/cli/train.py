@@ -7,10 +7,11 @@ import typer
 from ..evaluation.folding import parent_types, types_in
 from ..formats import check_place, holds_dialogs, read_dialog_splits, read_splits
 from ..formats.files import is_within
+from ..records.statuses import Status
 from ..runtime.errors import InputError
 from ..runtime.imports import import_flair
 from ..tokenization import Tokenizer
-from .shared import CORPUS_HELP, TokenizerOption
+from .shared import CORPUS_HELP, DEFAULT_MODEL, TokenizerOption
 
 
 def train(
@@ -19,6 +20,13 @@ def train(
     model: Annotated[
         str | None,
         typer.Option("--model", "-m", help="A model to go on from, such as es-referrals. It gains the corpus's types."),
+    ] = None,
+    statuses: Annotated[
+        bool, typer.Option("--statuses", help="Keep the entities of --model, and teach it the corpus's statuses.")
+    ] = False,
+    status: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ATTRIBUTE=STATUS", help="What an attribute means; implies --statuses. Repeatable."),
     ] = None,
     vectors: Annotated[
         list[str] | None, typer.Option(help="Word vectors: a .vec, .bin or .kv file, or a spaCy pipeline. Repeatable.")
@@ -51,8 +59,10 @@ def train(
     """Train a tagger on texts or dialogs. Run the same command again to resume one that was interrupted."""
     check_place(output / "model")
     is_dialogs = holds_dialogs(corpus)
+    meanings, statuses = _status_meanings(status or []), statuses or bool(status)
+    model = model or (DEFAULT_MODEL if statuses else None)
     if is_dialogs and (fold or mode or model):
-        raise InputError(f"{corpus}: holds dialogs, and --fold, --mode and --model are for texts")
+        raise InputError(f"{corpus}: holds dialogs, and --fold, --mode, --model and --statuses are for texts")
     if model and (vectors or flair_lm or transformer or tokenizer != "es" or paper or mode or hidden_size):
         raise InputError("--model brings its own embeddings, tokenizer and layers; leave out the options for those")
     splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus)
@@ -83,8 +93,21 @@ def train(
         cutter = tagger.text_tokenizer if tagger else Tokenizer(tokenizer)
         data = DocumentCorpus(splits, cutter, parents, name=str(corpus))
         tagger = tagger or training.new_tagger(data, config, *resources, seed)
-    (training.continue_training if model else training.train)(tagger, data, output, settings, workers)
+    if statuses:
+        training.train_statuses(tagger, data, output, meanings, settings)
+    else:
+        (training.continue_training if model else training.train)(tagger, data, output, settings, workers)
     print(output / MODEL_FILE)
+
+
+def _status_meanings(options: list[str]) -> dict[str, str]:
+    meanings = {}
+    for option in options:
+        attribute, _, status = option.rpartition("=")
+        if not attribute or status.lower() not in list(Status):
+            raise InputError(f"--status takes ATTRIBUTE=STATUS, with one of {', '.join(Status)}; got {option!r}")
+        meanings[attribute] = status.lower()
+    return meanings
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -52,8 +52,8 @@ class Bags(NamedTuple):
 class Surroundings(NamedTuple):
     """Where mentions stand in texts that are laid end to end.
 
-    `tokens` (all tokens,) are indices into `word_hashes`, which `start_hashes` makes. `places` (mentions, 4) has, in tokens, the start of the mention's
-    text, the mention's first and stop, and the end of the text.
+    `tokens` (all tokens,) are indices into `word_hashes`, which `start_hashes` makes. `places` (mentions, 4) has, in
+    tokens, the start of the mention's text, the mention's first and stop, and the end of the text.
     """
 
     word_hashes: np.ndarray

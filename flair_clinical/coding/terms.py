@@ -68,7 +68,7 @@ class Terms:
 
 
 def term_columns(coder: Coder) -> Callable[[Entity], tuple[str | None, str | None]]:
-    """An entity's term, under the first name that it came with, and its key. Only a terminology's code changes these."""
+    """An entity's term, under the first name that it came with, and its key. A terminology's code changes these."""
     terms, names = Terms.of(coder), dict[str, str]()
 
     def term_of(entity: Entity) -> tuple[str | None, str | None]:

@@ -8,6 +8,7 @@ from .distillation import distill
 from .run import train
 from .sampler import LengthSampler
 from .settings import TrainingSettings
+from .statuses import train_statuses
 
 __all__ = [
     "LengthSampler",
@@ -19,4 +20,5 @@ __all__ = [
     "new_dialog_tagger",
     "new_tagger",
     "train",
+    "train_statuses",
 ]

@@ -46,8 +46,8 @@ def train_statuses(
         raise InputError(f"{corpus.name}: a status is one of {', '.join(Status)}, got {unknown[0]!r}")
     if counts.keys() <= {Status.PATIENT}:
         raise InputError(
-            f"{corpus.name}: no Disease, Medication or Procedure of the train split has an attribute that names a status; "
-            "say what yours mean, as in --status Negado=negated"
+            f"{corpus.name}: no Disease, Medication or Procedure of the train split has an attribute that names a "
+            "status; say what yours mean, as in --status Negado=negated"
         )
     log.info("Statuses to learn: %s.", ", ".join(f"{name} {count}" for name, count in counts.most_common()))
     # Where the corpus never marks a status, the lack of a mark does not rule that one out.

@@ -21,7 +21,7 @@ _LEAST_SCORE = 0.08
 
 
 class Chooser(nn.Module):
-    """Scores a reason from its hashed features. `calibration` maps the log-odds of `evidence` to those of being right."""
+    """Scores a reason from its hashed features. `calibration` maps `evidence` to the log-odds of being right."""
 
     calibration: Tensor
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import typer
+from flair_clinical.coding.mentions import mentions_of
 
 import flair_clinical as fc
-from flair_clinical.coding.mentions import mentions_of
 from flair_clinical.coding.terms import Terms
 from flair_clinical.evaluation import Counts
 from flair_clinical.models.locate import model_file

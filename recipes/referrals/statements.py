@@ -36,7 +36,8 @@ FRAMES = [
     "(antecedente de|antecedentes familiares:|ant. fam.|hijo de|tiene|refiere) {F} con {D^,}",
     "(antecedente de |){D^} (en|en su|de su|por parte de) {F}",
     "{D^} \\({F}\\)",
-    "(antecedentes|antecedente|ant.|antec|historia|con antecedentes) (familiares|familiar|fam.)( de|:| \\(+\\) de|) {D~,}",
+    "(antecedentes|antecedente|ant.|antec|historia|con antecedentes) (familiares|familiar|fam.)"
+    "( de|:| \\(+\\) de|) {D~,}",
     "(paciente con |){D}(, |. | y )(antecedentes familiares|ant. fam.|historia familiar) de {D~}(|. Presenta {D})",
     "(antecedente de |hay |){D~} (en la familia|en su familia|en familiares|por línea materna|por línea paterna)",
     "(sin|no tiene|niega) antecedentes familiares(, presenta|. Tiene|, consulta por| de importancia.) {D}",

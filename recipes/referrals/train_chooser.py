@@ -1,4 +1,4 @@
-"""Train the chooser of principal diagnoses on what the shipped models find, and write it to OUTPUT. It takes a minute."""
+"""Train the chooser of principal diagnoses on what the shipped models find, and write it to OUTPUT."""
 
 import random
 import re

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import batched, count
 from pathlib import Path
+from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,9 @@ from flair_clinical.coding.features import Bag, Bags, Surroundings, start_hashes
 from flair_clinical.coding.network import CodeNetwork, members_by_category
 from flair_clinical.coding.spelling import Speller
 from flair_clinical.coding.words import stems
+from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
 from flair_clinical.formats.tables import names, read_pairs
+from flair_clinical.records.statuses import FINDING
 from flair_clinical.tokenization import covering_tokens, letters
 from flair_clinical.training.augmentation import mistyped
 
@@ -101,14 +104,15 @@ def all_examples(data: Path, draw: random.Random) -> Iterator[Example]:
     yield from 2 * [Example(*row) for row in rows_of(LABELS / "terms.csv") if letters(row[0]) not in held_out]
     referrals = labelled_referrals(data, "train")
     yield from 2 * list(mentions_in_context(referrals))
-    yield from uncodable(referrals, draw)
+    yield from uncodable(referrals, fc.read_documents(data / "waiting-list/brat/train"), draw)
     # The fourth character of ICD-10-CM often differs.
     yield from 2 * [Example(text, code, trust=0.2) for text, code in codiesp_diagnoses(data, "train")]
 
 
 def in_catalogue(example: Example) -> Example | None:
     code = REPLACED_CATEGORIES.get(category_of(example.code), example.code)
-    if code and category_of(code) not in titles():
+    # A typed code is looked up, and would only teach the network to guess from digits.
+    if (code and category_of(code) not in titles()) or dotted(example.text):
         return None
     return example._replace(code=code if code in titles() else category_of(code))
 
@@ -125,14 +129,19 @@ def mentions_in_context(referrals: list[Referral]) -> Iterator[Example]:
                 yield Example(text[label.start : label.end], label.code, Bag(hashes.numpy(), weights.numpy()))
 
 
-def uncodable(referrals: list[Referral], draw: random.Random) -> Iterator[Example]:
-    """Drugs, procedures, and a few words of a referral from where it names nothing."""
+def uncodable(referrals: list[Referral], annotated: list[fc.Document], draw: random.Random) -> Iterator[Example]:
+    """Drugs, procedures, a few words of a referral from where it names no problem, and what is no word at all."""
     named = {text[label.start : label.end] for text, labels in referrals for label in labels if label.kind[0] in "MP"}
     yield from (Example(text, "") for text in sorted(named))
-    for text, labels in referrals:
-        for match in draw.sample(found := list(re.finditer(r"\S+(?: \S+){0,2}", text)), min(len(found), 1)):
-            if all(match.end() <= label.start or label.end <= match.start() for label in labels):
-                yield Example(match[0], "")
+    for (text, labels), document in zip(referrals, annotated, strict=False):
+        problems = [*labels, *(e for e in document.fold_types(WAITING_LIST_PARENT_TYPES).entities if e.type == FINDING)]
+        pieces = list(re.finditer(r"\S+(?: \S+){0,2}", text))
+        free = [m[0] for m in pieces if all(m.end() <= other.start or other.end <= m.start() for other in problems)]
+        yield from (Example(piece, "") for piece in draw.sample(free, min(len(free), 1)))
+    for _ in range(1500):
+        keys = draw.choice([ascii_lowercase, "asdfghjkl", "x", digits, digits + "-./"])
+        words = ("".join(draw.choices(keys, k=draw.randint(4, 9))) for _ in range(draw.randint(1, 3)))
+        yield Example(" ".join(words), "")
 
 
 def varied_bag(text: str, draw: random.Random) -> Bag:

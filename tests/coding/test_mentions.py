@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 import pytest
+from flair_clinical.coding.mentions import mentions_of
 
 from flair_clinical import Relation
-from flair_clinical.coding.mentions import mentions_of
 from flair_clinical.coding.terms import Terms
 from flair_clinical.waiting_list.facts import facts_of
 from tests.samples import marked

@@ -100,7 +100,7 @@ class Answers:
         tagged.add_details(types, found)
 
     def add_codes(self, tagged: TaggedTexts, asked: Sequence[Sequence[TokenSpan]]) -> list[Coding]:
-        """Give the diseases their codes. `asked` has them all, and may have other spans, whose codes are only returned."""
+        """Give the diseases their codes. `asked` has them all; the codes of its other spans are only returned."""
         if not self.coder:
             return []
         codings = tagged.codings(self.coder, asked)

@@ -112,7 +112,7 @@ class NestedTagger(ClinicalModel[Sentence]):
         return Answers(self.config, status_tagger, coder)
 
     def with_coder(self, coder: Coder | None) -> Self:
-        """A tagger with this one's very weights, that takes its codes from `coder`. A model file never holds a coder."""
+        """A tagger with this one's very weights, that takes its codes from `coder`. No model file holds a coder."""
         return self._answering_with(coder=coder)
 
     def with_statuses(self, status_tagger: StatusTagger | None) -> Self:
