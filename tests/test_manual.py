@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 import typer
 
-from flair_clinical import TrainingSettings, write_dialogs, write_documents
+from flair_clinical import Document, Entity, TrainingSettings, write_dialogs, write_documents
 from tests.samples import marked, tiny_language_model, tiny_transformer
 
 ROOT = Path(__file__).parent.parent
@@ -31,6 +31,7 @@ FINE_TYPES = marked(
     "[Laboratory_Procedure hemograma], [Diagnostic_Procedure eco], [Therapeutic_Procedure cirugía]",
     "train/fine",
 )
+DOUBTED = Document("¿asma?", [Entity(1, 5, "asma", "Disease", attributes=("Suspected",))], id="train/doubted")
 
 
 def blocks(page, language):
@@ -70,7 +71,7 @@ def marks_of(code):
 def readers_files(splits, dialog_splits, tmp_path_factory):
     """Every input that the manual names. A page that names another needs its stand-in here."""
     folder = tmp_path_factory.mktemp("manual")
-    documents = [*splits["train"][:8], FINE_TYPES, *splits["dev"][:2], *splits["test"][:2]]
+    documents = [*splits["train"][:8], FINE_TYPES, DOUBTED, *splits["dev"][:2], *splits["test"][:2]]
     corpora = ("corpus", "annotator-a", "annotator-b", "consolidated", "waiting-list/brat", "DATA/waiting-list/brat")
     for name in (*corpora, "notes", "corpus.jsonl", "tagged.jsonl", "referrals.jsonl"):
         write_documents(documents, folder / name)
@@ -81,6 +82,7 @@ def readers_files(splits, dialog_splits, tmp_path_factory):
     referrals = pl.read_csv(ROOT / "recipes/samples/waiting-list.csv", separator=";", infer_schema=False)
     referrals.with_columns(COMUNA=pl.lit("Arica")).write_excel(folder / "lista.xlsx")
     referrals.rename({"SOSPECHA_DIAG": "motivo"}).write_csv(folder / "lista.csv")
+    pl.DataFrame({"text": ["Cataratas"], "code": ["H25.9"]}).write_excel(folder / "corrections.xlsx")
     (folder / "cie-10.csv").write_text("code,title\nJ45,Asma\n")
     (folder / "specialties.csv").write_text("id,group\n" + "".join(f"{item.id},dental\n" for item in documents))
     (folder / "cwlce.vec").write_text("1 2\nasma 1 0\n")

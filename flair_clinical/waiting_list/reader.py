@@ -39,6 +39,7 @@ class ReferralReader:
         for text, spans, chosen in zip(texts, tagged.spans, shipped_chooser().choose(reasons, rows), strict=True):
             reason, score = chosen or (None, 0.0)
             if text.tokens and (correction := coder.corrected(text.text, reason.coding.icd if reason else "")):
+                correction = correction if correction.code else correction._replace(icd="")
                 status = reason.status if reason else Status.PATIENT.value
                 reason, score = Reason(TokenSpan(0, len(text.tokens), WHOLE_TEXT), correction, status), 1.0
             if reason:

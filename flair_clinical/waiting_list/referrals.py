@@ -60,8 +60,8 @@ class Referral(NamedTuple):
 
     @property
     def needs_review(self) -> bool:
-        """Whether its code is doubtful, or it has a text and no code."""
-        if self.principal and self.principal.mention.term.code:
+        """Whether its code is doubtful, or it has a text and no code, unless a correction took that away."""
+        if self.principal and (self.principal.mention.term.code or not self.principal.icd):
             return self.principal.score < REVIEW_BELOW
         return not is_blank(self.text)
 

@@ -1,4 +1,4 @@
-"""Time `report` on a sheet of a million short diagnoses and 20,000 distinct long referrals. Run it alone.
+"""Time `code` or `report` on a sheet of a million short diagnoses and 20,000 distinct long referrals. Run it alone.
 
 The sheet is made in OUTPUT once. Memory is the peak of the sum over the command's processes.
 """
@@ -18,19 +18,19 @@ import typer
 import flair_clinical as fc
 
 
-def main(data: Path, output: Path, suffix: str = ".csv", sentences: int = 3, model: str = "es-referrals") -> None:
+def main(data: Path, output: Path, command: str = "code", suffix: str = ".csv", sentences: int = 3, model: str = "es-referrals") -> None:
     sheet = output / f"sheet-{sentences}{suffix}"
     if not sheet.exists():
         write_sheet(data / "waiting-list", sheet, sentences)
-    options = ["-o", output / "report.html", "--model", model, "--terminology", data / "cie-10.csv"]
+    options = ["-o", output / ("report.html" if command == "report" else f"coded{suffix}"), "--model", model]
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "flair_clinical", "report", sheet, *options])
+    process = psutil.Popen([sys.executable, "-m", "flair_clinical", command, sheet, *options])
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
         time.sleep(0.1)
     if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, "report")
+        raise subprocess.CalledProcessError(process.returncode, command)
     print(f"{sheet.name}: {time.perf_counter() - started:.1f} s, {peak / 1e9:.2f} GB")
 
 

@@ -5,6 +5,7 @@ Each figure is taken in a new process. The spaCy peers are trained once, into OU
 
 import gc
 import logging
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -31,11 +32,16 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 WARM_UP = 20
 STREAMED_REFERRALS = 60_000
 STREAMED_DIALOGS = 8000
+AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    **dict.fromkeys(("ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS", "FBGEMM_ENABLE_INSTRUCTIONS"), "AVX2"),
+}
 Row = tuple[str, str]
 
 
 class Part(StrEnum):
     REFERRALS = "referrals"
+    STREAM = "stream"
     PAPER = "paper"
     DIALOGS = "dialogs"
     COMMANDS = "commands"
@@ -48,10 +54,13 @@ def main(
     part: Annotated[list[Part] | None, typer.Option(help="By default, all.")] = None,
     peer_epochs: int = 8,
     width: Annotated[int, typer.Option(help="Of the paper's language models.")] = 2048,
+    avx2: Annotated[bool, typer.Option("--avx2", help="Hold PyTorch to what an office computer has.")] = False,
 ) -> None:
+    os.environ.update(AVX2 if avx2 else {})
     output.mkdir(parents=True, exist_ok=True)
     parts = {
         Part.REFERRALS: referral_rows(data, output, peer_epochs),
+        Part.STREAM: stream_rows(data),
         Part.PAPER: paper_rows(data, width),
         Part.DIALOGS: dialog_rows(data),
         Part.COMMANDS: command_rows(data, output),
@@ -73,11 +82,15 @@ def referral_rows(data: Path, output: Path, peer_epochs: int) -> Iterator[Row]:
     for kind, path in zip(spacy_peers.CONFIGS, peers, strict=True):
         if not path.exists():
             apart(1, spacy_peers.train_peer, kind, data, path, peer_epochs)
-    systems = [*((peer, 1) for peer in peers), ("tag", 1), ("tag in float32", 1), ("predict", 1), ("tag", 2)]
+    ours = ("tag", "tag without codes", "tag without codes or statuses", "tag in float32", "predict")
+    systems = [*((system, 1) for system in (*peers, *ours)), ("tag", 2)]
     for system, cores in systems:
         rate, latency, f1 = apart(cores, referral_figures, system, data)
         figures = f"{rate:.0f} a second, {1000 * latency:.1f} ms for one, F1 {100 * f1:.2f}"
         yield f"{getattr(system, 'name', system)}, {cores} cores", figures
+
+
+def stream_rows(data: Path) -> Iterator[Row]:
     for cores in (1, 2):
         yield f"a long stream, {cores} cores", f"{apart(cores, referral_stream_rate, data, cores):.0f} a second"
 
@@ -88,7 +101,8 @@ def referral_figures(system: str | Path, data: Path) -> tuple[float, float, floa
         timed = tag = partial(spacy_peers.tag, spacy.load(system))
     else:
         tagger = fc.NestedTagger.load("es-referrals")
-        tagger.config = replace(tagger.config, bfloat16="float32" not in system)
+        switches = {"bfloat16": "float32", "codes": "codes", "statuses": "statuses"}
+        tagger.config = replace(tagger.config, **{name: word not in system for name, word in switches.items()})
         tag = tagger.tag
         timed = (lambda texts: tagger.predict(list(map(tagger.make_sentence, texts)))) if system == "predict" else tag
     texts, test = distinct_texts(data), referrals(data, "test")

@@ -1,45 +1,62 @@
-"""Measure what a report's counts rest on. With --store, write that into the model file, for its reports to show."""
+"""Measure a report's counts against the labels. With --store, write that into the model file, for reports to show."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import typer
-from flair_clinical.coding.mentions import mentions_of
+from labelled import Referral, labelled_referrals
 
 import flair_clinical as fc
-from flair_clinical.coding.terms import Terms
+from flair_clinical.coding.catalogue import category_of, title_key
 from flair_clinical.evaluation import Counts
 from flair_clinical.models.locate import model_file
-from flair_clinical.pipeline import predictions_of
-from flair_clinical.waiting_list.facts import facts_of
+from flair_clinical.waiting_list.batches import referral_reader
+from flair_clinical.waiting_list.facts import Fact, facts_of
 
-FACTS = {
-    "diseases": ("diseases",),
-    "comorbidity": ("summary", "comorbidity"),
-    "polypharmacy": ("summary", "polypharmacy"),
-    "pending_procedures": ("summary", "pending_procedures"),
-    "family_history": ("summary", "family_history"),
-}
+MEASURES = ("comorbidity", "polypharmacy", "pending_procedures", "family_history")
 
 
 def main(data: Path, model: str = "es-referrals", split: str = "dev", store: bool = False) -> None:
-    tagger, terms = fc.MultiSingleEntityTagger.load(model), Terms()
-    gold, predicted = predictions_of(tagger, fc.read_documents(data / "waiting-list/brat" / split))
-    scores = fc.score_tagger(tagger, gold, predicted)
-    rows = {name: scores.strict_by_type[name] for name in ("Disease", "Medication", "Procedure")}
-    rows |= {name: scores.details.rows()[name] for name in ("Negated", "Pending", "Has")}
-    rows |= dict.fromkeys(FACTS, Counts())
-    for pair in zip(gold, predicted, strict=True):
-        wanted, found = (set(facts_of(document.text, mentions_of(document, terms))) for document in pair)
-        for name, start in FACTS.items():
-            rows[name] += Counts(
-                *(sum(f[: len(start)] == start for f in facts) for facts in (wanted & found, found, wanted))
-            )
+    tagger = fc.NestedTagger.load(model)
+    rows = accuracy(labelled_referrals(data, split), tagger)
     for name, counts in rows.items():
         print(f"{name:20} P {counts.precision:.1%}  R {counts.recall:.1%}  found {counts.predicted} of {counts.gold}")
     if store:
         evaluation = {"data": f"Waiting List Corpus, {split}", "scores": {k: v.to_dict() for k, v in rows.items()}}
         tagger.model_card = {**(tagger.model_card or {}), "evaluation": evaluation}
         tagger.save(model_file(model), half_precision=True)
+
+
+def accuracy(referrals: list[Referral], tagger: fc.NestedTagger) -> dict[str, Counts]:
+    rows = dict.fromkeys(("diseases", *MEASURES), Counts())
+    with referral_reader(tagger, fc.Coder(), workers=1) as read:
+        for labelled, found in zip(referrals, read(referral.text for referral in referrals), strict=True):
+            sides = by_labels(labelled), by_report(facts_of(found))
+            rows = {name: counts + Counts.of(*(side[name] for side in sides)) for name, counts in rows.items()}
+    return rows
+
+
+def by_labels(referral: Referral) -> dict[str, set[object]]:
+    """Straight from the labels' codes and statuses, with none of the report's own reasoning."""
+    named: dict[tuple[str, str], set[object]] = defaultdict(set)
+    for start, end, kind, code, status, _ in referral.labels:
+        if kind in ("Medication", "Procedure"):
+            named[kind, status].add(title_key(referral.text[start:end]))
+        elif code and kind != "Reason":
+            named["Disease", status].add(category_of(code))
+    holds = (
+        len(named["Disease", "patient"]) > 1,
+        len(named["Medication", "patient"]) > 1,
+        named["Procedure", "pending"],
+        named["Disease", "relative"],
+    )
+    measures = {name: {name} if value else set() for name, value in zip(MEASURES, holds, strict=True)}
+    return {"diseases": named["Disease", "patient"], **measures}
+
+
+def by_report(facts: list[Fact]) -> dict[str, set[object]]:
+    measures = {name: {name} if ("summary", name) in facts else set() for name in MEASURES}
+    return {"diseases": {category_of(fact[1].lstrip("#")) for fact in facts if fact[0] == "diseases"}, **measures}
 
 
 if __name__ == "__main__":

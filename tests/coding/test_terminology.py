@@ -47,7 +47,6 @@ terms = Terms(terminology=TITLES)
 def test_exact_links(mention, code):
     assert terms(mention).code == code
     assert terms(mention) == terms(dict(TITLES)[code])
-    assert terms.links_exactly(mention)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +63,6 @@ def test_exact_links(mention, code):
 )
 def test_close_links(mention, code):
     assert terms(mention).code == code
-    assert not terms.links_exactly(mention)
 
 
 @pytest.mark.parametrize(

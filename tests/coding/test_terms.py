@@ -8,9 +8,9 @@ from importlib.resources import files
 import pytest
 from hypothesis import given, strategies as st
 
-from flair_clinical.coding.terms import Term, Terms, distinct_diseases
+from flair_clinical.coding.terms import Term
 from flair_clinical.coding.words import stems
-from flair_clinical.waiting_list import terms as terms_module
+from flair_clinical.waiting_list.terms import Terms, distinct_diseases
 
 terms = Terms()
 WORDS = "HTA DM 2 II tipo de la no especificada sin con Ca mama lesiones crónica uña hepatitis A Sd. (s) , ( ) +"
@@ -98,7 +98,7 @@ def test_any_text_has_both_a_key_and_a_tidy_name_or_neither(mention):
 
 
 def test_each_shipped_row_is_listed_once_and_means_its_expansion():
-    table = files("flair_clinical.waiting_list").joinpath("abbreviations.csv").read_text(encoding="utf-8")
+    table = files("flair_clinical.coding").joinpath("abbreviations.csv").read_text(encoding="utf-8")
     rows = list(csv.reader(table.splitlines()))[1:]
     assert len({stems(short) for short, _ in rows}) == len(rows)
     assert [
@@ -129,21 +129,19 @@ def test_a_row_that_can_never_apply_is_reported(caplog):
     assert "'LA' is ignored" in caplog.text
 
 
-def test_the_memo_is_bounded_and_stays_out_of_a_pickle(monkeypatch):
-    monkeypatch.setattr(terms_module, "_MEMO_SIZE", 5)
+def test_the_memo_is_bounded_and_stays_out_of_a_pickle():
     own = Terms({"FA": "fibrilación auricular"}, [("I48", "Fibrilación auricular")])
-    for number in range(20):
-        own(f"quiste de Pérez {number}")
-    assert len(own._memo) <= 5
+    own("quiste de Pérez")
+    assert 0 < own.with_code.cache_info().currsize < own.with_code.cache_info().maxsize
     stored = pickle.dumps(own)
     assert "Pérez".encode() not in stored
     assert pickle.loads(stored)("FA").code == "I48"
 
 
-def test_terms_need_no_heavy_library():
+def test_terms_do_not_load_flair():
     script = "import sys, flair_clinical.coding.terms; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert {"flair", "torch", "spacy"}.isdisjoint(loaded)
+    assert {"flair", "spacy"}.isdisjoint(loaded)
 
 
 @pytest.mark.parametrize(

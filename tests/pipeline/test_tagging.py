@@ -30,7 +30,7 @@ def test_an_interrupted_run_keeps_the_old_output_and_its_own_work(tagger, tmp_pa
         texts = [Document(f"{number} asma") for number in range(20)]
         write_documents(tagged(tagger, texts), tmp_path / name, keep_partial=True)
     assert (tmp_path / name).read_text() == "earlier"
-    kept = read_documents((tmp_path / f"{name}.partial").rename(tmp_path / f"kept-{name}"))
+    kept = read_documents((tmp_path / f"{name}.partial").rename(tmp_path / f"kept-{name}"), annotations=False)
     assert sum(document.text.endswith("asma") for document in kept) == 5
 
 

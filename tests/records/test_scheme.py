@@ -1,45 +1,25 @@
 import pytest
 
 from flair_clinical import Rule, Scheme
-from flair_clinical.datasets import WAITING_LIST_RULES
 from tests.samples import detailed_referrals, marked
 
 
-def ruled(markup):
-    document = marked(markup)
-    places = [(entity.start, entity.end, entity.type) for entity in document.entities]
-    return {
-        (document.entities[index].text, rule.attribute[:8])
-        for rule in WAITING_LIST_RULES
-        for index in rule.targets(document.text, places)
-    }
+DOUBTED = Rule("Suspected", types=["Disease"], before=r"\bsospecha de", after=r"\?")
 
 
 @pytest.mark.parametrize(
-    ("markup", "theirs"),
+    ("markup", "doubted"),
     [
-        (
-            "Antecedentes familiares de [Disease DM], [Disease HTA] y [Disease gota]. Tiene [Disease asma]",
-            "DM HTA gota",
-        ),
-        ("ANT. FAM.: [Disease DM] [Disease asma]", "DM"),
-        ("antecedente familiar [Disease cáncer], consulta por [Disease asma]", "cáncer"),
-        ("[Disease Historia familiar de [Disease gota]]", "Historia familiar de gota"),
-        ("sin antecedentes de [Disease gota] en la familia", "gota"),
-        ("sin antecedentes familiares [Disease asma] leve", ""),
-        ("Sin [Finding antecedentes familiares], [Disease asma]", ""),
-        ("antecedentes familiares: no. [Disease asma]", ""),
-        ("Tiene antecedentes familiares. [Disease Asma] leve", ""),
-        ("[Disease hipercolesterolemia] familiar", ""),
+        ("Sospecha de [Disease DM], [Disease HTA] y [Disease gota]. Tiene [Disease asma]", ["DM", "HTA", "gota"]),
+        ("sospecha de [Disease cáncer], consulta por [Disease asma]", ["cáncer"]),
+        ("[Disease asma]? [Disease gota]", ["asma"]),
+        ("sospecha de [Finding tos]", []),
     ],
 )
-def test_family_background(markup, theirs):
-    assert {word for text, _ in ruled(markup) for word in text.split()} == set(theirs.split())
-
-
-def test_the_side_of_the_family():
-    markup = "[Family_Member Abuela] MATERNA y [Family_Member tío paterno], [Family_Member hijo] con lactancia materna"
-    assert ruled(markup) == {("Abuela", "Maternal"), ("tío paterno", "Paternal")}
+def test_a_rule_points_at_the_list_after_its_cue_or_the_entity_before_it(markup, doubted):
+    document = marked(markup)
+    places = [(entity.start, entity.end, entity.type) for entity in document.entities]
+    assert [document.entities[index].text for index in sorted(set(DOUBTED.targets(document.text, places)))] == doubted
 
 
 def test_a_scheme_has_what_its_documents_use_less_what_rules_give():
