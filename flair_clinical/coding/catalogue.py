@@ -40,6 +40,7 @@ CHAPTERS = (
 _VISITS = re.compile(r"Z(?:0|1[0-3]|2[03-9]|3[0-2469]|4[01]|7[016])")
 # Some referral systems add the block of the classification: "Poliartrosis, (artrosis)".
 _BLOCK = re.compile(r",\s*\([^()]*\)?\s*$")
+_BARE_TITLE = re.compile(r"\w+, no especificad[ao]")
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
 _CODE = re.compile(r"([A-Z]\d\d)[., ]?(?:(\d[\dA-Z]{0,3})|[X-])?[*+†]?")
 _TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:[.,]?(\d)\d?|[.,]?([Xx]))?(?![^\W_])")
@@ -49,7 +50,7 @@ _TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:[.,]?(\d)\d?|[.,]?([Xx]))
 def titles() -> dict[str, str]:
     """By code, as in `K02.1`."""
     text = gzip.decompress((FOLDER / "catalogue.csv.gz").read_bytes()).decode()
-    return dict(csv.reader(text.splitlines()[1:]))  # type: ignore[arg-type]
+    return dict(csv.reader(text.splitlines()[1:]))
 
 
 def title_of(code: str) -> str | None:
@@ -75,6 +76,11 @@ def chapter_of(code: str) -> str:
 
 def is_visit(code: str) -> bool:
     return bool(_VISITS.match(code))
+
+
+def is_unspecified(code: str) -> bool:
+    """Whether a code says no more than its category. Mostly that is its .9, but "Gastritis, no especificada" is not."""
+    return code[4:] in ("", "9") or bool(_BARE_TITLE.fullmatch(titles().get(code, "")))
 
 
 def without_block(text: str) -> str:

@@ -90,8 +90,7 @@ class Coder:
                 raise TypeError(f"candidates takes strings, got {strangers[0]}")
             wordings = [self._wording(text[:_LONGEST_WORDING]) for text in chunk]
             codes, scores = (values.flatten(1).tolist() for values in _likely_codes(wordings))
-            for text, *likely in zip(chunk, wordings, codes, scores, strict=True):
-                found.append(self._ranked(text, *likely)[:count])
+            found += [ranked[:count] for ranked in map(self._ranked, chunk, wordings, codes, scores, strict=True)]
         return found
 
     def code(self, mentions: Sequence[str], surroundings: Surroundings | None = None) -> list[Coding]:

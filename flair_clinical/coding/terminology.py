@@ -7,7 +7,7 @@ from itertools import batched
 
 import torch
 
-from .catalogue import category_of, dotted, title_key
+from .catalogue import category_of, dotted, is_unspecified, title_key
 from .features import Bags, wording_bag
 from .network import shipped_network
 from .spelling import Speller
@@ -21,7 +21,7 @@ _TITLES_AT_ONCE = 1024
 
 
 class Terminology:
-    """A mention gets the code whose title it is, or else the nearest among those of its ICD-10 category.
+    """A mention gets the code whose title it is, or else the nearest among those that have its ICD-10 code.
 
     A code may come with several titles, of which the first is shown.
     """
@@ -39,9 +39,9 @@ class Terminology:
                     self._by_wording[wording][code] = None
         self._by_spelling = {title_key(code): code for code in self.titles if not code.isdigit()}
         self._by_icd = {icd: code for code in self.titles if (icd := dotted(code))} if _is_icd(entries) else {}
-        self._by_category: dict[str, list[tuple[str, Words]]] = defaultdict(list)
-        for entry, category in zip(entries, [] if self._by_icd else _categories(entries), strict=False):
-            self._by_category[category].append(entry)
+        self._by_category: dict[str, list[tuple[str, tuple[str, Words]]]] = defaultdict(list)
+        for entry, icd in zip(entries, [] if self._by_icd else _likeliest_codes(entries), strict=False):
+            self._by_category[category_of(icd)].append((icd, entry))
 
     def link(self, words: Words, icd: str, score: float) -> str | None:
         """`icd` is the coder's answer for the mention, and `score` the probability of its category."""
@@ -57,7 +57,10 @@ class Terminology:
         if score < _LEAST_SCORE:
             return None
         same_icd = next(filter(None, map(self._by_icd.get, (icd, icd[:5], category_of(icd)))), None)
-        return same_icd or self._nearest(words, self._by_category.get(category_of(icd), []))
+        related = self._by_category.get(category_of(icd), [])
+        # "Gastritis" may stand for an acute one, but "gastritis crónica" may not.
+        fitting = [entry for other, entry in related if other == icd]
+        return same_icd or self._nearest(words, fitting or [entry for other, entry in related if is_unspecified(other)])
 
     @staticmethod
     def _nearest(words: Words, entries: list[tuple[str, Words]]) -> str | None:
@@ -75,17 +78,16 @@ class Terminology:
 def _is_icd(entries: list[tuple[str, Words]]) -> bool:
     """A list of its own may have codes such as D01 too, so the titles must fit them."""
     sample = entries[:: len(entries) // _TITLES_SAMPLED + 1]
-    fitting = sum(
-        category_of(dotted(code) or "?") == found for (code, _), found in zip(sample, _categories(sample), strict=True)
-    )
+    pairs = zip(sample, _likeliest_codes(sample), strict=True)
+    fitting = sum(category_of(dotted(code) or "?") == category_of(icd) for (code, _), icd in pairs)
     return 2 * fitting > len(sample)
 
 
 @torch.inference_mode()
-def _categories(entries: list[tuple[str, Words]]) -> list[str]:
-    network, categories = shipped_network(), []
+def _likeliest_codes(entries: list[tuple[str, Words]]) -> list[str]:
+    network, found = shipped_network(), []
     for chunk in batched(entries, _TITLES_AT_ONCE, strict=False):
         codes, probabilities = network.likely_codes(network(Bags.of([wording_bag(words) for _, words in chunk])))
-        firsts = codes[:, :, 0].gather(1, probabilities.sum(2).argmax(1, keepdim=True))
-        categories += [category_of(network.codes[number]) for number in firsts[:, 0].tolist()]
-    return categories
+        best = codes.flatten(1).gather(1, probabilities.flatten(1).argmax(1, keepdim=True))
+        found += [network.codes[number] for number in best[:, 0].tolist()]
+    return found

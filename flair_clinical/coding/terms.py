@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from ..records import Entity
 from ..records.statuses import TYPES_WITH_STATUS
-from .catalogue import category_of, dotted, without_block
+from .catalogue import category_of, dotted, is_unspecified, without_block
 from .coder import Coder
 from .words import Words, stems
 
@@ -98,11 +98,13 @@ def _includes(vague: Term, exact: Term) -> bool:
     first, second = (dotted(term.code or "") for term in (vague, exact))
     if first and second and category_of(first) == category_of(second):
         return _exactness(first) <= _exactness(second)
+    if vague.code and (exact.code or "").startswith(vague.code + "." * ("." not in vague.code)):
+        return True
     return bool(vague.claims) and vague.claims <= exact.claims
 
 
 def _exactness(code: str) -> int:
-    return 0 if len(code) == 3 else 1 if code[4] == "9" else 2
+    return 0 if len(code) == 3 else 1 if is_unspecified(code) else 2
 
 
 def _claims(words: Words) -> frozenset[str]:

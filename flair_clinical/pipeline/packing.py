@@ -17,8 +17,8 @@ def unpacked(results: bytes, text: str) -> tuple[list[Entity], list[Relation]]:
     entities, relations = marshal.loads(results)
     return (
         [
-            Entity(start, end, text[start:end], *rest, status=status, code=code)
-            for start, end, *rest, status, code in entities
+            Entity(start, end, text[start:end], name, score, attributes, subtype, status=status, code=code)
+            for start, end, name, score, attributes, subtype, status, code in entities
         ],
         [Relation(*fields) for fields in relations],
     )

@@ -35,11 +35,9 @@ def train_statuses(
     config = replace(tagger.config, statuses=True, status_attributes=meanings)
     start = tagger.answers.status_tagger or StatusTagger.load("es-statuses")
     documents = {
-        split: [
-            with_annotated_statuses(item.fold_types(config.parent_types), meanings) for item in corpus.documents[split]
-        ]
-        for split in ("train", "dev")
-        if split in corpus.documents
+        split: [with_annotated_statuses(item.fold_types(config.parent_types), meanings) for item in own]
+        for split, own in corpus.documents.items()
+        if split != "test"
     }
     counts = Counter(e.status for document in documents.get("train", []) for e in document.entities if e.status)
     if unknown := sorted(set(counts) - set(Status)):

@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from ..coding.catalogue import FOLDER, category_of
+from ..coding.catalogue import FOLDER, category_of, is_unspecified
 from ..coding.coder import Source
 from .reasons import WHOLE_TEXT, Reason
 
@@ -81,7 +81,7 @@ def evidence(reason: Reason, probability: float) -> list[float]:
 
 def _exactness(reason: Reason) -> float:
     """A form's heading often leaves unspecified what the free text then says."""
-    is_vague = reason.coding.icd[4:5] in ("", "9") and reason.span.type != WHOLE_TEXT
+    is_vague = is_unspecified(reason.coding.icd) and reason.span.type != WHOLE_TEXT
     return 0.1 if is_vague else 1.0
 
 

@@ -41,7 +41,7 @@ class Referral(NamedTuple):
     @classmethod
     def of(cls, document: Document, terms: Terms) -> Referral:
         """`document` comes from a `ReferralReader`."""
-        principal, mentions = None, []
+        principal, mentions = None, list[Mention]()
         for entity in document.entities:
             if entity.type in (*TYPES_WITH_STATUS, PRINCIPAL):
                 mention = Mention(

@@ -18,7 +18,14 @@ import typer
 import flair_clinical as fc
 
 
-def main(data: Path, output: Path, command: str = "code", suffix: str = ".csv", sentences: int = 3, model: str = "es-referrals") -> None:
+def main(
+    data: Path,
+    output: Path,
+    command: str = "code",
+    suffix: str = ".csv",
+    sentences: int = 3,
+    model: str = "es-referrals",
+) -> None:
     sheet = output / f"sheet-{sentences}{suffix}"
     if not sheet.exists():
         write_sheet(data / "waiting-list", sheet, sentences)

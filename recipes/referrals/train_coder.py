@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import batched, count
 from pathlib import Path
@@ -48,7 +49,7 @@ class Example(NamedTuple):
     trust: float = 1.0
 
 
-def main(data: Path, output: Path, epochs: int = 14, size: int = 160, seed: int = 1) -> None:
+def main(data: Path, output: Path, epochs: int = 16, size: int = 160, seed: int = 1) -> None:
     torch.manual_seed(seed)
     draw = random.Random(seed)
     parents = {category_of(code) for code in titles() if len(code) > 3}
@@ -105,8 +106,17 @@ def all_examples(data: Path, draw: random.Random) -> Iterator[Example]:
     referrals = labelled_referrals(data, "train")
     yield from 2 * list(mentions_in_context(referrals))
     yield from uncodable(referrals, fc.read_documents(data / "waiting-list/brat/train"), draw)
-    # The fourth character of ICD-10-CM often differs.
-    yield from 2 * [Example(text, code, trust=0.2) for text, code in codiesp_diagnoses(data, "train")]
+    yield from 2 * list(codiesp_examples(data))
+
+
+def codiesp_examples(data: Path) -> Iterator[Example]:
+    """ICD-10-CM often has another fourth character, and files a few bare names, such as "artritis", elsewhere."""
+    official = defaultdict(set)
+    for code, title in titles().items():
+        official[SPELLER.words(stems(BRACKETS.sub("", title)))].add(REPLACED_CATEGORIES.get(code[:3], code[:3]))
+    for text, code in codiesp_diagnoses(data, "train"):
+        if category_of(code) in official.get(SPELLER.words(stems(text)), [category_of(code)]):
+            yield Example(text, code, trust=0.2)
 
 
 def in_catalogue(example: Example) -> Example | None:

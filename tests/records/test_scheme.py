@@ -3,7 +3,6 @@ import pytest
 from flair_clinical import Rule, Scheme
 from tests.samples import detailed_referrals, marked
 
-
 DOUBTED = Rule("Suspected", types=["Disease"], before=r"\bsospecha de", after=r"\?")
 
 
