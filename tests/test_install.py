@@ -29,4 +29,4 @@ def test_a_wheel_holds_the_whole_package_and_works_offline_outside_the_checkout(
     commands = ["tag --text 'No HTA'", "dialog samples/dialog.txt", "report samples/waiting-list.csv -o report.html"]
     out, _ = run_offline(commands, tmp_path, "import flair_clinical; print(flair_clinical.__file__)", PYTHONPATH=site)
     assert out.startswith(str(site)) and "Negated" in out and "发热" in out
-    assert "Hipertensión arterial" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Hipertensión esencial" in (tmp_path / "report.html").read_text(encoding="utf-8")

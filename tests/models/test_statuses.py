@@ -9,7 +9,7 @@ from flair_clinical.models.statuses.passages import passages
 from flair_clinical.records.statuses import TYPES_WITH_STATUS
 from flair_clinical.tokenization import TokenSpan
 
-TEXT = "Descartar cáncer de mama. Se suspende enalapril. Pendiente ecografía. Dolor de rodilla."
+TEXT = "Descartar cáncer de mama. Se suspende enalapril. Pendiente ecografía. Refiere tos."
 
 
 @pytest.fixture(scope="module")

@@ -1,15 +1,16 @@
-import runpy
-from pathlib import Path
+from flair_clinical import NestedTagger
 
-from flair_clinical import NestedTagger, write_documents
-
-SCRIPT = Path(__file__).parents[2] / "recipes/referrals/report_accuracy.py"
+TEXT = "Madre con asma. No HTA. Gota. Pendiente ecografía."
 
 
-def test_scores_are_stored_in_the_file_that_the_model_came_from(tmp_path):
+def test_a_reports_counts_are_scored_against_labels_and_stored_in_the_models_file(script, tmp_path, monkeypatch):
+    recipe, labelled = script("recipes/referrals/report_accuracy.py"), script("recipes/referrals/labelled.py")
+    marks = [(10, 14, "Disease", "J45.9", "relative"), (19, 22, "Disease", "I10", "patient")]
+    marks += [(24, 28, "Disease", "M10.9", "patient"), (40, 49, "Procedure", "", "pending")]
+    referral = labelled["Referral"](TEXT, [labelled["Label"](*mark, False) for mark in marks])
+    monkeypatch.setitem(recipe["main"].__globals__, "labelled_referrals", lambda *_: [referral])
     NestedTagger.load("es-referrals").save(tmp_path / "model/model.safetensors")
-    gold = NestedTagger.load("es-referrals").tag("Madre con asma. No HTA. Usa losartán. Pendiente ecografía.")
-    write_documents(gold, tmp_path / "waiting-list/brat/dev")
-    runpy.run_path(str(SCRIPT))["main"](tmp_path, str(tmp_path / "model"), store=True)
-    stored = NestedTagger.load(tmp_path / "model").model_card["evaluation"]
-    assert (stored["data"], stored["scores"]["Disease"]["f1"]) == ("Waiting List Corpus, dev", 1)
+    recipe["main"](tmp_path, str(tmp_path / "model"), store=True)
+    scores = NestedTagger.load(tmp_path / "model").model_card["evaluation"]["scores"]
+    # The labels wrongly give the patient the hypertension, and the scores must show that.
+    assert [scores[name]["recall"] for name in ("diseases", "comorbidity", "family_history")] == [0.5, 0, 1]

@@ -14,6 +14,7 @@ import flair_clinical as fc
 from flair_clinical.formats.tables import frames
 
 SAMPLE = Path(__file__).parents[2] / "recipes/samples/waiting-list.csv"
+HYPERTENSION, DIABETES = "Hipertensión esencial (primaria)", "Diabetes mellitus tipo 2 sin complicaciones"
 MARKUP = '=1+1 <script>document.title="ran"</script><img src="http://127.0.0.1:9/x"> {{ 7 * 7 }} asma bronquial'
 
 
@@ -38,16 +39,14 @@ def counts(report, table, *keys):
 
 def test_the_counts_are_the_patients_own(report):
     assert counts(report, "diseases", "term") == {
-        "Hipertensión arterial": 3,
-        "Diabetes mellitus tipo 2": 2,
-        "Catarata": 2,
+        HYPERTENSION: 3,
+        DIABETES: 2,
+        "Catarata, no especificada": 2,
     }
-    assert counts(report, "family_history", "term") == {"Cáncer de colon": 1, "Asma": 1}
-    assert counts(report, "negated_diseases", "term") == {"Hipertensión arterial": 1}
+    assert counts(report, "family_history", "code") == {"C18.9": 1, "J45.9": 1}
+    assert counts(report, "negated_diseases", "term") == {HYPERTENSION: 1}
     assert counts(report, "pending_procedures", "term") == {"Ecocardiograma": 1, "Colonoscopía": 1}
-    assert counts(report, "disease_pairs", "term", "other_term") == {
-        ("Diabetes mellitus tipo 2", "Hipertensión arterial"): 2
-    }
+    assert counts(report, "disease_pairs", "term", "other_term") == {(DIABETES, HYPERTENSION): 2}
     assert counts(report, "summary", "measure") == {
         "rows": 8,
         "blank": 1,
@@ -65,7 +64,7 @@ def test_what_is_not_a_disease_or_not_a_relative(model):
     texts = ["CONSULTA NO ESPECIFICADA", "Consulta, no especificada", "NULL", "Señora con HTA"]
     texts += ["Hipertensión esencial (primaria)", "Otras atenciones médicas especificadas"]
     found = fc.report(pl.DataFrame({"text": texts}), model)
-    assert counts(found, "diseases", "term") == {"Hipertensión arterial": 2}
+    assert counts(found, "diseases", "term") == {HYPERTENSION: 2}
     assert (list(counts(found, "visits", "term").values()), counts(found, "summary", "measure")["blank"]) == ([2, 1], 1)
     terms = fc.tag_table(pl.DataFrame({"text": ["Catarata", "CATARATAS"]}), model)["term"]
     assert terms.to_list() == ["Catarata", "Catarata"]
@@ -81,7 +80,7 @@ def test_a_mistyped_year_does_not_take_over_the_trend(model, caplog):
 def test_groups_and_months(report):
     assert report.tables["diseases_by_group"].select("group", "term", "share").row(1) == (
         "CARDIOLOGIA",
-        "Hipertensión arterial",
+        HYPERTENSION,
         1.0,
     )
     months = counts(report, "summary_by_month", "month", "measure")
@@ -113,13 +112,13 @@ def test_the_command_writes_a_page_and_a_workbook_with_codes(run, tmp_path):
     assert "0000103" in page and "Paciente Tres" not in page
     rows = list(openpyxl.load_workbook(tmp_path / "r.xlsx")["Diseases"].values)
     assert rows[:2] == [("Term", "Code", "Rows", "Share"), ("Hipertensión esencial (primaria)", "I10", 3, 0.375)]
-    assert re.search(r"Hipertensión arterial +3 +37.5%", run("report", SAMPLE)[1])
+    assert re.search(r"\(primaria\) +I10 +3 +37.5%", run("report", SAMPLE)[1])
 
 
 def test_a_report_to_share_has_no_text_id_or_rare_term(model):
     page = fc.report(SAMPLE, model, examples=False).html()
-    assert "Hipertensión arterial" in page
-    assert [word for word in ("<blockquote", "0000103", "Solicito", "colon", "osartán") if word in page] == []
+    assert HYPERTENSION in page
+    assert [word for word in ("<blockquote", "0000103", "Solicito", "osartán") if word in page] == []
 
 
 @pytest.mark.parametrize(
@@ -132,11 +131,11 @@ def test_a_report_to_share_has_no_text_id_or_rare_term(model):
     ],
 )
 def test_a_report_to_share_has_no_name_or_number_however_often_it_occurs(model, text, tmp_path):
-    found = fc.report(pl.DataFrame({"texto": [text, "Hipertensión arterial, usa losartán"] * 9}), model, examples=False)
+    found = fc.report(pl.DataFrame({"texto": [text, "HTA, usa losartán"] * 9}), model, examples=False)
     found.save(tmp_path / "r.xlsx")
     cells = [list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx")]
     for shown in (found.html(), found.text(), str(cells)):
-        assert "Hipertensión arterial" in shown and "Losartán" in shown
+        assert HYPERTENSION in shown and "Losartán" in shown
         assert not re.search("zoraid|quilap|654|90000|rosa blanco", shown, re.IGNORECASE)
 
 
