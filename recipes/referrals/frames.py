@@ -85,6 +85,12 @@ class Frames:
         return between.join(items[:-1]) + last * (len(items) > 1) + items[-1]
 
 
+def screening(disease: str, code: str, draw: random.Random) -> tuple[str, str]:
+    """A search for the disease, and that search's own code."""
+    lead = draw.choice(["tamizaje", "screening", "examen de pesquisa", "detección precoz", "cribado"])
+    return f"{lead} de {disease}", "Z11" if code < "C" else "Z12" if code < "D5" else "Z13"
+
+
 def joined(documents: list[Document], draw: random.Random) -> Document:
     whole = Document("")
     for document in documents:

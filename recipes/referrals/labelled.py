@@ -41,12 +41,25 @@ def overlap(label: Label, entity: fc.Entity) -> float:
 
 
 def labelled_referrals(data: Path, split: str) -> list[Referral]:
+    """Of `train`, `dev` or `test`; or of `extra`, the later release's sentences that name anything."""
     labels = defaultdict(list)
     for name, start, end, kind, code, status, principal in rows_of(LABELS / f"referrals-{split}.csv"):
         labels[name].append(Label(int(start), int(end), kind, code, status, principal == "1"))
-    documents = fc.read_documents(data / "waiting-list/brat" / split, annotations=False)
+    return [
+        Referral(item.text, labels[item.id])
+        for item in corpus_documents(data, split)
+        if split != "extra" or labels[item.id]
+    ]
+
+
+def training_referrals(data: Path) -> list[Referral]:
+    return [*labelled_referrals(data, "train"), *labelled_referrals(data, "extra")]
+
+
+def corpus_documents(data: Path, split: str) -> list[fc.Document]:
+    documents = fc.read_documents(data / "waiting-list" / (split if split == "extra" else f"brat/{split}"))
     # The last train referral runs on into the first dev sentence.
-    return [Referral(item.text, labels[item.id]) for item in (documents[:-1] if split == "train" else documents)]
+    return documents[:-1] if split == "train" else documents
 
 
 def codiesp_diagnoses(data: Path, split: str) -> list[tuple[str, str]]:

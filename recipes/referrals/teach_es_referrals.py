@@ -13,7 +13,7 @@ from frames import Frames
 from labelled import labelled_referrals
 from material import SEED, Material, sample
 from statements import FAMILY_FRAMES, statements
-from train_es_referrals import corpus_of
+from train_es_referrals import THRESHOLD, corpus_of
 
 import flair_clinical as fc
 from flair_clinical.models.locate import MODEL_FILE
@@ -61,7 +61,7 @@ def main(data: Path, output: Path, model: str, count: int = 6000, epochs: int = 
     unlabelled += sample(material.prose(), 3000)
     settings = fc.TrainingSettings(learning_rate=1.5e-3, max_epochs=epochs, batch_size=64, seed=SEED)
     fc.distill(CorrectedTagger(teacher, made_up + adjectives), student, corpus, output, unlabelled, 1, settings)
-    student.config = replace(student.config, int8=True, status_attributes={})
+    student.config = replace(student.config, int8=True, status_attributes={}, threshold=THRESHOLD)
     fc.calibrate(student, material.raw_dev)
     student.save(output / MODEL_FILE, half_precision=True)
 

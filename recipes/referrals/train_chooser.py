@@ -9,8 +9,16 @@ from typing import NamedTuple
 
 import torch
 import typer
-from frames import Frames, retyped
-from labelled import LABELS, Referral, codiesp_diagnoses, held_out_sentences, labelled_referrals, rows_of
+from frames import Frames, retyped, screening
+from labelled import (
+    LABELS,
+    Referral,
+    codiesp_diagnoses,
+    held_out_sentences,
+    labelled_referrals,
+    rows_of,
+    training_referrals,
+)
 from safetensors.torch import save_file
 from sklearn.linear_model import LogisticRegression
 
@@ -46,7 +54,7 @@ class Example(NamedTuple):
 
 def main(data: Path, output: Path, epochs: int = 12, seed: int = 1) -> None:
     draw, reader = random.Random(seed), ReferralReader(fc.NestedTagger.load("es-referrals"))
-    train, dev = (labelled_referrals(data, split) for split in ("train", "dev"))
+    train, dev = training_referrals(data), labelled_referrals(data, "dev")
     rows = [*with_principal(train), *made_up(train, draw, 1500), *short_rows(data, draw)]
     chooser = fitted([example for example in examples(reader, rows) if any(example.is_right)], epochs, seed)
     calibrate(chooser, examples(reader, list(with_principal(dev))))
@@ -69,6 +77,7 @@ def made_up(referrals: list[Referral], draw: random.Random, count: int) -> Itera
         )
         parts = [background, f"{draw.choice(ASKING.split('|'))} {reason}"][:: 1 if draw.random() < 0.7 else -1]
         yield retyped(fc.Document(draw.choice([", ", ". "]).join(parts)), draw).text, code
+    yield from (screening(reason, code, draw) for reason, code in draw.choices(reasons, k=count // 10) if code < "K")
     # A sentence is not one diagnosis, though it is as short as a title.
     coder = fc.Coder()
     for statement in Frames(referrals, draw.randrange(1000)).statements(count):

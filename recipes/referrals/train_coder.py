@@ -12,7 +12,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 import typer
-from labelled import LABELS, Referral, codiesp_diagnoses, held_out_sentences, labelled_referrals, rows_of
+from frames import screening
+from labelled import (
+    LABELS,
+    Referral,
+    codiesp_diagnoses,
+    corpus_documents,
+    held_out_sentences,
+    labelled_referrals,
+    rows_of,
+    training_referrals,
+)
 from torch.nn.functional import cross_entropy, linear
 
 import flair_clinical as fc
@@ -37,6 +47,8 @@ QUALIFIERS = (
 )
 LEADS = "obs, sospecha de, probable, posible, dg, cuadro de, antecedente de, portador de, paciente con, control de"
 BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
+DENTAL = ("K00", "K01", "K02", "K03", "K04", "K05", "K08", "S02.5", "S03.2")
+DENTAL_WORD = re.compile(r" (?:dental|dentari[ao])\b")
 SPELLER = Speller({})
 
 
@@ -49,7 +61,7 @@ class Example(NamedTuple):
     trust: float = 1.0
 
 
-def main(data: Path, output: Path, epochs: int = 16, size: int = 160, seed: int = 1) -> None:
+def main(data: Path, output: Path, epochs: int = 14, size: int = 160, seed: int = 1) -> None:
     torch.manual_seed(seed)
     draw = random.Random(seed)
     parents = {category_of(code) for code in titles() if len(code) > 3}
@@ -100,13 +112,24 @@ def all_examples(data: Path, draw: random.Random) -> Iterator[Example]:
             yield from (Example(text, code[:5]) for text in dict.fromkeys([title, BRACKETS.sub("", title)]))
     for line in (LABELS / "wordings.txt").read_text("utf-8").splitlines():
         code, wordings = line.split(" ", 1)
-        yield from (Example(wording, code) for wording in wordings.split("; "))
+        for wording in wordings.split("; "):
+            yield Example(wording, code)
+            if code.startswith(DENTAL):
+                yield from (Example(on_a_tooth(wording, draw), code) for _ in range(2))
+            elif code < "P" and draw.random() < 0.04:
+                yield Example(*screening(wording, code, draw))
     held_out = held_out_sentences(data)
     yield from 2 * [Example(*row) for row in rows_of(LABELS / "terms.csv") if letters(row[0]) not in held_out]
-    referrals = labelled_referrals(data, "train")
-    yield from 2 * list(mentions_in_context(referrals))
-    yield from uncodable(referrals, fc.read_documents(data / "waiting-list/brat/train"), draw)
+    yield from 2 * list(mentions_in_context(training_referrals(data)))
+    yield from uncodable(labelled_referrals(data, "train"), corpus_documents(data, "train"), draw)
+    yield from 2 * list(not_clinical(draw))
     yield from 2 * list(codiesp_examples(data))
+
+
+def on_a_tooth(wording: str, draw: random.Random) -> str:
+    """A dentist names the tooth, and so need not say "dental"."""
+    number = draw.choice([".", "", ","]).join(str(draw.randint(1, most)) for most in (4, 8))
+    return f"{DENTAL_WORD.sub('', wording)} {draw.choice(['pieza', 'pza', 'diente', 'en pieza', 'pd'])} {number}"
 
 
 def codiesp_examples(data: Path) -> Iterator[Example]:
@@ -140,15 +163,23 @@ def mentions_in_context(referrals: list[Referral]) -> Iterator[Example]:
 
 
 def uncodable(referrals: list[Referral], annotated: list[fc.Document], draw: random.Random) -> Iterator[Example]:
-    """Drugs, procedures, a few words of a referral from where it names no problem, and what is no word at all."""
+    """Drugs, procedures, and a few words of a referral from where it names no problem."""
     named = {text[label.start : label.end] for text, labels in referrals for label in labels if label.kind[0] in "MP"}
     yield from (Example(text, "") for text in sorted(named))
-    for (text, labels), document in zip(referrals, annotated, strict=False):
+    for (text, labels), document in zip(referrals, annotated, strict=True):
         problems = [*labels, *(e for e in document.fold_types(WAITING_LIST_PARENT_TYPES).entities if e.type == FINDING)]
         pieces = list(re.finditer(r"\S+(?: \S+){0,2}", text))
         free = [m[0] for m in pieces if all(m.end() <= other.start or other.end <= m.start() for other in problems)]
         yield from (Example(piece, "") for piece in draw.sample(free, min(len(free), 1)))
-    for _ in range(1500):
+
+
+def not_clinical(draw: random.Random) -> Iterator[Example]:
+    """What else is typed into a column of diagnoses: notes of the office, people's names, and no word at all."""
+    yield from 2 * [Example(text, "") for text in (LABELS / "uncodable.txt").read_text("utf-8").strip().split("; ")]
+    given_names, surnames = map(str.split, (LABELS / "names.txt").read_text("utf-8").splitlines())
+    for _ in range(300):
+        yield Example(" ".join([draw.choice(given_names), *draw.sample(surnames, draw.randint(1, 2))]), "")
+    for _ in range(700):
         keys = draw.choice([ascii_lowercase, "asdfghjkl", "x", digits, digits + "-./"])
         words = ("".join(draw.choices(keys, k=draw.randint(4, 9))) for _ in range(draw.randint(1, 3)))
         yield Example(" ".join(words), "")

@@ -10,7 +10,7 @@ from pathlib import Path
 import flair
 import typer
 from frames import Frames, joined, retyped
-from labelled import LABELS, Referral, labelled_referrals
+from labelled import LABELS, Label, Referral, corpus_documents, labelled_referrals, training_referrals
 from status_corpora import nubes_documents, trial_documents
 
 import flair_clinical as fc
@@ -32,24 +32,29 @@ def main(
     splits = {"train": train_documents(data, tagger, statements, seed), "dev": dev_documents(data, tagger)}
     sentences = {name: list(status_sentences(documents, tagger.text_tokenizer)) for name, documents in splits.items()}
     flair.set_seed(seed)
-    student = StatusTagger(embeddings(), StatusConfig())
+    student = StatusTagger(embeddings(tagger), StatusConfig())
     settings = fc.TrainingSettings(batch_size=64, max_epochs=epochs, seed=seed)
     fc.train(student, SplitCorpus(sentences, "statuses"), output, settings)
     student.save(output / MODEL_FILE, half_precision=True)
 
 
-def embeddings() -> list[flair.embeddings.TokenEmbeddings]:
+def embeddings(tagger: fc.NestedTagger) -> list[flair.embeddings.TokenEmbeddings]:
+    """The commonest of spaCy's words, and the tagger's clinical vectors, which know the referrals' shorthand."""
     vocabulary = load_spacy("es_core_news_md").vocab
     words = ((vocabulary.strings[key], row) for key, row in vocabulary.vectors.key2row.items())
-    general = VectorTable.from_words(islice(words, 100_000), vocabulary.vectors.data).standardized(64)
-    return [fc.WordVectors(general), fc.HashedSubwordEmbeddings(40, 30_000), fc.WordShapeEmbeddings(8)]
+    general = VectorTable.from_words(islice(words, 100_000), vocabulary.vectors.data).standardized(48)
+    clinical = tagger.frozen_embeddings.parts[1].table.standardized(48)
+    return [
+        *map(fc.WordVectors, (general, clinical)),
+        fc.HashedSubwordEmbeddings(40, 30_000),
+        fc.WordShapeEmbeddings(8),
+    ]
 
 
 def train_documents(data: Path, tagger: fc.NestedTagger, statements: int, seed: int) -> list[fc.Document]:
-    draw, referrals = random.Random(seed), labelled_referrals(data, "train")
-    frames = Frames(referrals, seed)
-    annotated = fc.read_documents(data / "waiting-list/brat/train")
-    real = [as_annotated(referral, document) for referral, document in zip(referrals, annotated, strict=False)]
+    draw, referrals = random.Random(seed), training_referrals(data)
+    frames, annotated = Frames(referrals, seed), {item.text: item for item in corpus_documents(data, "train")}
+    real = [as_annotated(referral, annotated.get(referral.text, fc.Document(""))) for referral in referrals]
     rare = [
         document
         for document in real
@@ -64,7 +69,8 @@ def train_documents(data: Path, tagger: fc.NestedTagger, statements: int, seed: 
         *as_tagged(referrals, tagger),
         *(retyped(document, draw) for document in 2 * rare),
         *mixed,
-        *frames.statements(statements),
+        *frames.statements(statements // 2),
+        *as_tagged(list(map(as_referral, frames.statements(statements // 2))), tagger),
         *title_documents(tagger, draw),
         *nubes_documents(data, range(1, 8), tagger),
         *trial_documents(data),
@@ -102,6 +108,10 @@ def as_annotated(referral: Referral, annotated: fc.Document) -> fc.Document:
         if entity.type in ("Sign_or_Symptom", "Clinical_Finding")
     ]
     return fc.Document(referral.text, entities)
+
+
+def as_referral(statement: fc.Document) -> Referral:
+    return Referral(statement.text, [Label(e.start, e.end, e.type, "", e.status, False) for e in statement.entities])
 
 
 def as_tagged(referrals: list[Referral], tagger: fc.NestedTagger) -> Iterator[fc.Document]:
