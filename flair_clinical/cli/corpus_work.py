@@ -10,7 +10,7 @@ import typer
 from ..display import check_page_name
 from ..formats import check_output
 
-TEXTS_HELP = "A BRAT folder, or a file or folder of CoNLL or JSON Lines."
+TEXTS_HELP = "A BRAT folder, or a file or folder of CoNLL, JSON Lines or an annotation tool's export."
 FoldOption = Annotated[
     list[str] | None, typer.Option(metavar="FINE[,FINE]=PARENT", help="Count some types as another. Repeatable.")
 ]

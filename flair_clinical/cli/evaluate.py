@@ -10,7 +10,7 @@ from ..pipeline.loading import load_dialog_tagger
 from ..pipeline.predictions import Source, predict
 from ..runtime.errors import InputError
 from .corpus_work import FoldOption, JsonOption, PredictionsOption, check_page, print_json
-from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP
+from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP, TextsOption
 
 
 def evaluate(
@@ -19,6 +19,7 @@ def evaluate(
         str | None, typer.Option("--model", "-m", help=f"{MODEL_HELP} By default, the shipped one that fits.")
     ] = None,
     predictions: PredictionsOption = None,
+    texts: TextsOption = None,
     split: Annotated[
         Split | None, typer.Option(case_sensitive=False, help="By default test, else dev, else all that there is.")
     ] = None,
@@ -39,15 +40,15 @@ def evaluate(
     """Score a model or its predictions on annotated texts, by type and by nesting, or a model on annotated dialogs."""
     first = Source.of(model, predictions, "--model or --predictions") or Source(DEFAULT_MODEL)
     second = Source.of(compare_model, compare_file, "--compare-model or --compare-predictions")
-    check_page(output, corpus, predictions, compare_file)
-    if holds_dialogs(corpus):
+    check_page(output, corpus, predictions, compare_file, texts)
+    if not texts and holds_dialogs(corpus):
         if predictions or fold or errors or intervals or second or output:
             raise InputError(f"{corpus}: holds dialogs, which take only --model, --split and --json")
         _evaluate_dialogs(corpus, model or DEFAULT_DIALOG_MODEL, split, as_json)
         return
     sources = [first, second] if second else [first]
     gold, ((found, tagger), *others) = predict(
-        split_to_score(read_splits(corpus), split, corpus), corpus, sources, fold
+        split_to_score(read_splits(corpus, texts=texts), split, corpus), corpus, sources, fold
     )
     # A model cannot describe gold entities whose types have been renamed.
     if tagger is None or fold:

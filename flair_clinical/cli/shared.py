@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from ..formats import ToolFormat
+
 DEFAULT_MODEL = "es-referrals"
 DEFAULT_DIALOG_MODEL = "zh-symptoms"
-CORPUS_HELP = "A BRAT folder, or a file or folder of CoNLL, JSON Lines or dialogs."
+CORPUS_HELP = "A BRAT folder; or a file or folder of CoNLL, JSON Lines, an annotation tool's export, or dialogs."
 MODEL_HELP = "A shipped name, a model file, a training folder or a Hugging Face id."
 
 TableArgument = Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .xls, .ods or .parquet file of referrals.")]
@@ -20,4 +22,11 @@ EncodingOption = Annotated[str | None, typer.Option(help="The input's encoding, 
 TerminologyOption = Annotated[Path | None, typer.Option(help="A table of codes and titles, in place of ICD-10.")]
 AbbreviationsOption = Annotated[Path | None, typer.Option(help="A table of abbreviations and their expansions.")]
 CorrectionsOption = Annotated[Path | None, typer.Option(help="A table of texts and codes that overrides the coder.")]
+FormatOption = Annotated[
+    ToolFormat | None,
+    typer.Option("--format", case_sensitive=False, help="The tool to write for; only doccano's .jsonl needs it."),
+]
+TextsOption = Annotated[
+    Path | None, typer.Option(help="The texts that were tagged, for a corrected table of entities.")
+]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]

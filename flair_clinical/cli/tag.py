@@ -15,6 +15,7 @@ from .shared import (
     ColumnOption,
     CorrectionsOption,
     EncodingOption,
+    FormatOption,
     IdColumnOption,
     ModelOption,
     SheetOption,
@@ -31,8 +32,13 @@ def tag(
     text: Annotated[list[str] | None, typer.Option(help="A text to tag, in place of INPUT. May be repeated.")] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A .jsonl, .conll, .csv, .tsv, .xlsx or .parquet file, or a BRAT folder."),
+        typer.Option(
+            "--output",
+            "-o",
+            help="A .jsonl, .conll, .csv, .tsv, .xlsx, .parquet, .json or .spacy file, or a BRAT folder.",
+        ),
     ] = None,
+    tool: FormatOption = None,
     model: ModelOption = DEFAULT_MODEL,
     column: ColumnOption = None,
     id_column: IdColumnOption = None,
@@ -47,9 +53,11 @@ def tag(
     """Find the nested entities in texts, with their codes, statuses, subtypes, attributes and relations."""
     if (source is None) == (not text):
         raise InputError('give either an INPUT file or folder, or --text "..."')
+    if tool and not output:
+        raise InputError("--format needs an output; name one with -o")
     if output:
         for read in (source, terminology, abbreviations, corrections):
-            check_output(output, read)
+            check_output(output, read, format=tool)
     documents, kept = texts_to_tag(
         source or text or [], column=column, id_column=id_column, keep=keep, sheet=sheet, encoding=encoding
     )
@@ -57,7 +65,7 @@ def tag(
     tagger = load_tagger(model).with_coder(coder)
     with closing(pipeline.tagged(tagger, documents, workers)) as results:
         if output:
-            pipeline.write_tagged(results, output, kept, coder)
+            pipeline.write_tagged(results, output, kept, coder, tool)
         else:
             for number, document in enumerate(results):
                 print("\n" * bool(number) + document_text(document))

@@ -11,7 +11,7 @@ from ..records.statuses import Status
 from ..runtime.errors import InputError
 from ..runtime.imports import import_flair
 from ..tokenization import Tokenizer
-from .shared import CORPUS_HELP, DEFAULT_MODEL, TokenizerOption
+from .shared import CORPUS_HELP, DEFAULT_MODEL, TextsOption, TokenizerOption
 
 
 def train(
@@ -21,6 +21,7 @@ def train(
         str | None,
         typer.Option("--model", "-m", help="A model to go on from, such as es-referrals. It gains the corpus's types."),
     ] = None,
+    texts: TextsOption = None,
     statuses: Annotated[
         bool, typer.Option("--statuses", help="Keep the entities of --model, and teach it the corpus's statuses.")
     ] = False,
@@ -58,14 +59,14 @@ def train(
 ) -> None:
     """Train a tagger on texts or dialogs. Run the same command again to resume one that was interrupted."""
     check_place(output / "model")
-    is_dialogs = holds_dialogs(corpus)
+    is_dialogs = not texts and holds_dialogs(corpus)
     meanings, statuses = _status_meanings(status or []), statuses or bool(status)
     model = model or (DEFAULT_MODEL if statuses else None)
     if is_dialogs and (fold or mode or model):
         raise InputError(f"{corpus}: holds dialogs, and --fold, --mode, --model and --statuses are for texts")
     if model and (vectors or flair_lm or transformer or tokenizer != "es" or paper or mode or hidden_size):
         raise InputError("--model brings its own embeddings, tokenizer and layers; leave out the options for those")
-    splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus)
+    splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus, texts=texts)
     parents = parent_types(fold, types_in(chain(*splits.values())) if fold else (), corpus)
     import_flair()
     from .. import training

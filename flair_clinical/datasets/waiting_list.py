@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
+from ..records.waiting_list import WAITING_LIST_PARENT_TYPES
 from ..runtime.errors import InputError
 from ..tokenization import Tokenizer
 from .corpora import DocumentCorpus
-
-WAITING_LIST_PARENT_TYPES = {
-    **dict.fromkeys(("Clinical_Finding", "Sign_or_Symptom", "Laboratory_or_Test_Result"), "Finding"),
-    **dict.fromkeys(("Laboratory_Procedure", "Diagnostic_Procedure", "Therapeutic_Procedure"), "Procedure"),
-}
 
 
 class WaitingListCorpus(DocumentCorpus):

@@ -4,6 +4,7 @@ from .annotations.conll import ConllLayout, ConllOptions
 from .dialogs.dispatch import holds_dialogs, read_dialog_splits, read_dialogs, read_texts, stream_dialogs, write_dialogs
 from .dialogs.transcripts import parse_transcript
 from .dispatch import (
+    ToolFormat,
     check_output,
     is_table,
     output_format,
@@ -20,6 +21,7 @@ __all__ = [
     "ConllLayout",
     "ConllOptions",
     "Split",
+    "ToolFormat",
     "check_output",
     "check_place",
     "check_split_names",

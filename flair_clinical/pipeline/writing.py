@@ -12,11 +12,15 @@ from ..runtime.errors import Losses
 
 
 def write_tagged(
-    documents: Iterable[Document], path: Path, kept: Sequence[str] = (), coder: Coder | None = None
+    documents: Iterable[Document],
+    path: Path,
+    kept: Sequence[str] = (),
+    coder: Coder | None = None,
+    format: str | None = None,
 ) -> None:
     """A table gets `tag_table`'s columns. A failure leaves the documents so far in `path` + `.partial`."""
     if not is_table(path):
-        write_documents(documents, path, keep_partial=True)
+        write_documents(documents, path, keep_partial=True, format=format)
         return
     from ..formats.tables import entity_frames, write_table
 

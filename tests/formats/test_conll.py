@@ -88,7 +88,69 @@ def test_commas_between_columns_are_refused(tmp_path):
 
 def test_a_bad_tag_names_its_line(tmp_path):
     with pytest.raises(InputError, match=r"a\.conll, line 4: expected a token"):
-        read(tmp_path, "no O\n\nsin O\nasma Disease\n")
+        read(tmp_path, "tos B-Finding\n\nsin O\nasma Disease\n")
+
+
+@pytest.mark.parametrize("name", ["a.conll", "a.txt", "a.tsv"])
+@pytest.mark.parametrize(
+    ("tags", "entity_type"),
+    [
+        ("B-Finding,I-Finding,O,B-Finding", "Finding"),
+        ("Finding,Finding,O,Finding", "Finding"),
+        ("B,I,O,B", "Entity"),
+        ("B,L,O,U", "Entity"),
+        ("B-Signo o síntoma,I-Signo o síntoma,O,B-Signo o síntoma", "Signo o síntoma"),
+        ("Clinical Finding,Clinical Finding,O,Clinical Finding", "Clinical Finding"),
+    ],
+)
+@pytest.mark.parametrize("line", ["{}\t{}", "{} {}", "{}\tNN\t{}", "{} NN B-NP {}"])
+def test_tags_as_they_are_met(tmp_path, name, tags, entity_type, line):
+    rows = zip(["con", "tos", "seca", "y", "fiebre", "."], ["O", *tags.split(","), "O"], strict=True)
+    (tmp_path / name).write_text("".join(line.format(*row) + "\r\n" for row in rows), encoding="utf-8")
+    assert list(map(found, read_documents(tmp_path / name))) == [[("tos seca", entity_type), ("fiebre", entity_type)]]
+
+
+def test_bare_labels_in_a_column_for_each_level(tmp_path):
+    content = "con O O\nun O O\ngran O O\ncáncer Disease O\nde Disease O\ncolon Disease Body_Part\n"
+    assert found(read(tmp_path, content)[0]) == NESTED
+
+
+@pytest.mark.parametrize("blank", ["\t", " \t", "\xa0\t", " ", "  "])
+@pytest.mark.parametrize(("first", "tag", "entity"), [("B-X", "I-X", "tos seca"), ("O", "B-X", "seca")])
+def test_a_blank_token_is_passed_over_and_counted(tmp_path, caplog, blank, first, tag, entity):
+    (document,) = read(tmp_path, f"tos\t{first}\n{blank}{tag}\nseca\tI-X\n\n{blank}O\n")
+    assert (document.text, found(document)) == ("tos seca", [(entity, "X")])
+    assert "blank tokens passed over: 2" in caplog.text
+
+
+def test_a_header_is_no_token_but_a_first_entity_is(tmp_path):
+    (tmp_path / "a.tsv").write_text("text\tlabel\nusa\tO\nlosartán\tB-Drug\n", encoding="utf-8")
+    assert read_documents(tmp_path / "a.tsv")[0].text == "usa losartán"
+    assert found(read(tmp_path, "asma Entity\nleve O\n")[0]) == [("asma", "Entity")]
+
+
+WEBANNO = "#FORMAT=WebAnno TSV 3.3\n#T_SP=webanno.custom.Span|value\n\n\n#Text=asma\n1-1\t0-4\tasma\tDisease\t\n"
+CONLL_U = "# text = asma\n1\tasma\tasma\tNOUN\t_\tGender=Fem\t0\troot\t_\t_\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        *((name, WEBANNO, "WebAnno TSV") for name in ("a.tsv", "a.conll")),
+        *((name, CONLL_U, "CoNLL-U") for name in ("a.conllu", "a.conll", "a.txt", "a.tsv")),
+    ],
+)
+def test_related_formats_are_named_with_what_to_export(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    for path in (tmp_path, tmp_path / name):
+        with pytest.raises(InputError, match=f"{name}: is {cause}.*export as CoNLL 2002"):
+            read_documents(path)
+
+
+def test_one_odd_file_does_not_make_notes_a_corpus(tmp_path):
+    for name, content in {"a": "asma", "b": "gota", "c": "con O\ntos B-Finding\n"}.items():
+        (tmp_path / f"{name}.txt").write_text(content)
+    assert [document.id for document in read_documents(tmp_path, annotations=False)] == ["a", "b", "c"]
 
 
 def test_files_of_one_split_must_hold_the_same_sentences(tmp_path):

@@ -1,7 +1,6 @@
 """Annotations are read right or refused with their cause, and never taken for a text without entities."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -14,14 +13,6 @@ from tests.samples import found, marked
 
 CASES = Path(__file__).parent / "cases/annotation-files"
 TEXT = "Paciente con hipertensión arterial, usa losartán."
-CAUSES = {
-    "conll-in-txt": "train.txt, line 1: looks like CoNLL",
-    "conll-in.tsv": "conll-in.tsv, line 1: looks like CoNLL",
-    "doccano.jsonl": "doccano.jsonl, line 1: looks like a doccano export",
-    "doccano-relations.jsonl": "doccano-relations.jsonl, line 1: looks like a doccano export",
-    "label-studio.json": "label-studio.json, record 1: looks like a Label Studio export",
-    "prodigy.jsonl": "prodigy.jsonl, line 1: looks like a Prodigy export",
-}
 SPAN = {"start": 40, "end": 48, "label": "Medication"}
 
 
@@ -41,53 +32,26 @@ def assert_refused(path, cause, read=read_documents):
     assert_explains(str(refusal.value), cause)
 
 
-@pytest.mark.parametrize("name", ["bilou.conll", "comments.conll", "pos-and-chunks.conll"])
-def test_dialects_of_conll_give_the_right_entities(name):
-    (document,) = read_documents(CASES / name)
-    assert found(document) == [("hipertensión arterial", "Disease"), ("losartán", "Medication")]
-
-
-@pytest.mark.parametrize("name", CAUSES)
 @pytest.mark.parametrize("command", ["convert -o out.jsonl", "stats", "train -o out", "evaluate"])
-def test_commands_name_the_cause(run, tmp_path, monkeypatch, name, command):
+def test_commands_name_the_cause(run, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
-    status, out, err = run(*command.split(), CASES / name)
-    assert status and not out and not list(tmp_path.iterdir())
-    assert_explains(err, CAUSES[name])
+    path = saved(tmp_path / "a.jsonl", {"text": TEXT, "ents": [SPAN]})
+    status, out, err = run(*command.split(), path)
+    assert status and not out and list(tmp_path.iterdir()) == [path]
+    assert_explains(err, "a.jsonl, line 1: looks like spaCy's JSON")
 
 
-@pytest.mark.parametrize("name", CAUSES)
-def test_flair_corpora_name_the_cause(name):
-    from flair_clinical import BratCorpus, NestedConllCorpus
-
-    for corpus in (BratCorpus, NestedConllCorpus):
-        assert_refused(CASES / name, CAUSES[name], corpus)
-
-
-@pytest.mark.parametrize("name", ["conll-in.tsv", "label-studio.json"])
 @pytest.mark.parametrize("beside", ["README.md", "README.txt"])
-def test_a_folder_that_holds_such_a_file(tmp_path, name, beside):
-    shutil.copy(CASES / name, saved(tmp_path / beside, "Un corpus").parent)
-    assert_refused(tmp_path, CAUSES[name])
-
-
-def test_conll_in_a_text_file_is_not_passed_over_beside_other_conll(tmp_path):
-    for name in ("conll-in-txt/train.txt", "bilou.conll"):
-        shutil.copy(CASES / name, tmp_path)
-    assert_refused(tmp_path, CAUSES["conll-in-txt"])
+def test_a_folder_that_holds_such_a_file(tmp_path, beside):
+    saved(tmp_path / beside, "Un corpus")
+    saved(tmp_path / "a.json", [{"text": TEXT, "ents": [SPAN]}])
+    assert_refused(tmp_path, "a.json, record 1: looks like spaCy's JSON")
 
 
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"labels": [[40, 48, "Medication"]]}, "doccano"),
-        ({"label": [[40, 48, "Medication"]], "entities": []}, "doccano"),
-        ({"annotations": [{"label": 3, "start_offset": 40, "end_offset": 48}]}, "doccano"),
-        ({"label": [{"start": 40, "end": 48, "labels": ["Medication"]}]}, "Label Studio"),
-        ({"spans": [SPAN], "tokens": [{"text": "Paciente", "start": 0, "end": 8, "id": 0}]}, "Prodigy"),
-        ({"spans": [SPAN], "relations": [{"head": 0, "child": 1, "label": "Has"}]}, "Prodigy"),
         ({"ents": [SPAN]}, "spaCy"),
-        ({"entities": [[40, 48, "Medication"]]}, "spaCy"),
         ({"Entities": [SPAN]}, "spaCy"),
         ({"annotations": {"entities": [[40, 48, "Medication"]]}}, '"annotations"'),
         ({"label": {"Medication": {"losartán": [[40, 47]]}}}, '"label"'),
@@ -111,14 +75,9 @@ def test_other_tools_lines_are_refused_as_a_corpus_and_read_as_texts(tmp_path, k
     ("name", "content", "cause"),
     [
         ("a.jsonl", {"tokens": ["losartán"], "ner_tags": ["B-Medication"]}, "line 1: looks like a Hugging Face"),
-        ("a.jsonl", {"data": {"text": TEXT}, "annotations": []}, "line 1: looks like a Label Studio"),
         ("a.json", [[TEXT, {"entities": [[40, 48, "Medication"]]}]], "record 1: looks like spaCy"),
-        ("a.json", [{"text": "tos"}, {"text": TEXT, "spans": [SPAN]}], "record 2: looks like a Prodigy"),
-        ("a.json", '{"text": "tos", "labels": [[0, 3, "X"]]}\n' * 2, "record 1: looks like a doccano"),
-        ("a.json", [{"text": TEXT}], "save texts as .jsonl"),
-        ("a.tsv", "text\tlabel\nusa\tO\nlosartán\tB-Medication\n", "line 2: looks like CoNLL"),
-        ("a.csv", "id,text,tag\n1,usa,O\n1,losartán,B-Medication\n", "line 2: looks like CoNLL"),
-        ("a.txt", "-DOCSTART- -X- O\r\n\r\n1,5 CD O\r\n, , O\r\nlosartán NN U-Drug\r\n", "line 3: looks like CoNLL"),
+        ("a.json", '{"text": "tos", "bio": ["O", "B-X"]}\n' * 2, "line 1: looks like a Hugging Face"),
+        ("a.csv", "id,text,tag\n1,usa,O\n1,losartán,B-Medication\n", "looks like CoNLL with commas"),
         ("a.csv", f'text,label,start_char,end_char\n"{TEXT}",Medication,40,48\n', "a table of entities"),
     ],
 )
@@ -137,7 +96,7 @@ def test_dialogs_in_json_are_still_dialogs(tmp_path, dialog):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx", "a.parquet"])
-def test_our_table_of_entities_is_no_corpus(tmp_path, name):
+def test_our_table_of_entities_is_no_corpus_without_its_texts(tmp_path, name):
     write_documents([marked("Paciente usa [Medication losartán]")], tmp_path / name)
     assert_refused(
         tmp_path / name,
@@ -171,6 +130,7 @@ def test_ordinary_keys_stay_metadata(tmp_path, keys):
         ("a.txt", "Grupo O\nVitamina B-12"),
         ("a.txt", "DOLOR O FIEBRE\nLinfoma B-difuso"),
         ("a.tsv", "text\tgrupo\nasma\tO\ntos\tO\n"),
+        ("a.tsv", "text\tgrupo\nasma\tO\ntos\tO\ngota\tB\nacné\tAB\n"),
         ("a.csv", "text,type,start,end\nasma,control,2019,2023\ntos,alta,2020-01-01,2020-02-01\n"),
     ],
 )

@@ -17,7 +17,7 @@ from .brat_answers import answers_as_annotations, with_annotations
 from .brat_configuration import Configuration, ConfigurationReader
 from .brat_fragments import LINE_BREAKS, cut_at_line_breaks, joined, line_break_gaps
 from .brat_names import brat_name
-from .brat_offsets import Quotation, locate
+from .offsets import Quotation, locate
 
 _ANNOTATION = re.compile(r"(?:[TAMREN#]\d\S*|[TAMREN#]\S*(?=\t)|\*)[\t ]")
 _ENTITY = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:[\t ](.*))?", re.DOTALL)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import chain, dropwhile
+from itertools import accumulate, chain, compress, dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,16 +17,23 @@ from ...tokenization import Tokenizer, TokenSpan, annotated_windows, one_layer_p
 from ..file_names import claim_name, portable_name
 from ..splits import split_of_file, splits_of
 from ..text_files import TextFile
+from .conll_lines import (
+    TAG,
+    check_dialect,
+    fields_of,
+    is_comment,
+    is_header,
+    is_tag,
+    with_blank_tokens,
+    with_prefixed_tags,
+)
 from .tag_sequences import Tag, decode, encode_layer, into_levels
 
-_TAG = re.compile(r"([BIESLUMbieslum])-(.+)")
 # BILOU and BMES are BIOES in other letters.
 _AS_BIOES = str.maketrans("LUM", "ESI")
 _NOUN_PHRASES = {"NP", "SN"}
 _PHRASE = re.compile("NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|PNP|QP|SN|SV|SP|SADJ|SADV")
-_KEY_AND_VALUE = re.compile(r"# [\w. ]+ = ")
 _COMMA_SEPARATED = re.compile(r"\S+[,;](O|[BIES]-\S+)")
-_NO_TAG = ("O", "o", "_", "-")
 
 
 class ConllLayout(StrEnum):
@@ -93,20 +100,26 @@ def write_conll(documents: Iterable[Document], path: Path, options: ConllOptions
 
 
 def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
+    check_dialect(path)
     rows: dict[str, list[str]] = {}
-    blocks = []
+    blocks: list[tuple[int, list[str]]] = []
     for last, lines in _blocks(path, rows):
-        if block := list(dropwhile(_is_comment, lines)):
+        block = list(dropwhile(is_comment, lines))
+        if block and last == len(lines) and is_header(block[0]):
+            del block[0]
+        if block:
             blocks.append((last + 1 - len(block), block))
     used = dict.fromkeys(chain.from_iterable(block for _, block in blocks))
-    if all(rows[line][0].isdigit() and len(rows[line]) > 2 and not _is_tag(rows[line][1]) for line in used):
+    rows = with_blank_tokens({line: rows[line] for line in used})
+    if all(rows[line][0].isdigit() and len(rows[line]) > 2 and not is_tag(rows[line][1]) for line in used):
         # The first column numbers the tokens.
         rows = {line: fields[1:] for line, fields in rows.items()}
     if used and all(_COMMA_SEPARATED.fullmatch(line.strip()) for line in list(used)[-20:]):
         raise InputError(f"{path}: its columns are separated by commas or semicolons; CoNLL needs tabs or spaces")
+    rows = with_prefixed_tags(rows)
     widths = {len(rows[line]) for line in used}
     for line in used if widths != {1} else ():
-        if len(rows[line]) < 2 or not _is_tag(rows[line][-1]):
+        if len(rows[line]) < 2 or not is_tag(rows[line][-1]):
             number = next(first + block.index(line) for first, block in blocks if line in block)
             problem = "expected a token and then IOB2, BIOES or BILOU tags, such as B-Disease"
             raise InputError(f"{path}, line {number}: {problem}")
@@ -118,13 +131,15 @@ def _read_sentences(path: Path, losses: Losses) -> Iterator[_Sentence]:
         line: ["" if index in other_columns else cell for index, cell in enumerate(rows[line][1:])] for line in used
     }
     tags = {line: _tags(cells[line], in_columns=len(widths) == 1) for line in used}
-    passed_over = {line: count for line in used if (count := sum(not _is_tag(cell) for cell in cells[line]))}
+    passed_over = {line: count for line in used if (count := sum(not is_tag(cell) for cell in cells[line]))}
     for first, block in blocks:
         if passed_over:
             losses["values passed over because they are not entity tags"] += sum(
                 passed_over.get(line, 0) for line in block
             )
-        yield _Sentence([rows[line][0] for line in block], decode([tags[line] for line in block], losses), first)
+        sentence = _Sentence([rows[line][0] for line in block], decode([tags[line] for line in block], losses), first)
+        if (sentence := _without_blank_tokens(sentence, losses)).words:
+            yield sentence
 
 
 def _blocks(path: Path, rows: dict[str, list[str]]) -> Iterator[tuple[int, list[str]]]:
@@ -134,7 +149,7 @@ def _blocks(path: Path, rows: dict[str, list[str]]) -> Iterator[tuple[int, list[
     for number, line in enumerate(chain(TextFile(path).lines(), [""])):
         line = sys.intern(line.rstrip("\r\n"))
         if line not in rows and line.strip():
-            rows[line] = _fields(line)
+            rows[line] = fields_of(line)
         if line in rows and rows[line][0] != "-DOCSTART-":
             length += len(rows[line][0]) + bool(block)
             block.append(line)
@@ -148,28 +163,25 @@ def _blocks(path: Path, rows: dict[str, list[str]]) -> Iterator[tuple[int, list[
             block, length = [], 0
 
 
-def _fields(line: str) -> list[str]:
-    """Before a tab, a token may hold spaces, as in `vitamina B-12`."""
-    token, _, tags = line.strip(" \t").partition("\t" if "\t" in line.strip() else " ")
-    return [token.rstrip(" "), *tags.split()]
-
-
-def _is_tag(value: str) -> bool:
-    return value in _NO_TAG or _TAG.fullmatch(value) is not None
-
-
-def _is_comment(line: str) -> bool:
-    is_remark = line.startswith("# ") or (line.startswith("#") and "=" in line)
-    return bool(_KEY_AND_VALUE.match(line)) or (is_remark and not any(map(_is_tag, line.split()[1:])))
+def _without_blank_tokens(sentence: _Sentence, losses: Losses) -> _Sentence:
+    is_word = [bool(word.strip()) for word in sentence.words]
+    if all(is_word):
+        return sentence
+    before = [0, *accumulate(is_word)]
+    moved = [span._replace(first=before[span.first], stop=before[span.stop]) for span in sentence.spans]
+    spans = [span for span in moved if span.first < span.stop]
+    losses["blank tokens passed over"] += is_word.count(False)
+    losses["entities left out because they cover no token"] += len(moved) - len(spans)
+    return _Sentence(list(compress(sentence.words, is_word)), spans, sentence.line)
 
 
 def _non_entity_columns(rows: list[list[str]]) -> set[int]:
     """The columns that hold no entities, though the lemma `l-dopa` and the chunk `B-NP` look like tags."""
     columns = [[row[index] for row in rows if index < len(row)] for index in range(max(map(len, rows), default=0))]
-    words = {index for index, column in enumerate(columns) if sum(map(_is_tag, column)) < len(column) / 2}
+    words = {index for index, column in enumerate(columns) if sum(map(is_tag, column)) < len(column) / 2}
     chunks = set()
     for index, column in enumerate(columns if len(columns) > 1 else ()):
-        types = [match[2].upper() for match in map(_TAG.fullmatch, column) if match]
+        types = [match[2].upper() for match in map(TAG.fullmatch, column) if match]
         are_phrases = not _NOUN_PHRASES.isdisjoint(types) and all(map(_PHRASE.fullmatch, types))
         # NP could be an entity type, but chunks come with parts of speech or cover most tokens.
         if are_phrases and (words or len(types) > len(column) / 2):
@@ -181,7 +193,7 @@ def _tags(cells: list[str], in_columns: bool) -> list[Tag]:
     return [
         Tag(match[1].upper().translate(_AS_BIOES), match[2], column if in_columns else 0)
         for column, cell in enumerate(cells)
-        for match in map(_TAG.fullmatch, cell.split("|"))
+        for match in map(TAG.fullmatch, cell.split("|"))
         if match
     ]
 

@@ -1,16 +1,14 @@
 """JSON Lines: one document a line."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ...records import Document, Entity, Offsets, Relation
-from ...records.limits import check_text_length
 from ...runtime.errors import InputError
-from ..json_values import errors_at, field_of, items_of, json_lines, present, with_known_keys, write_json_lines
-from .unread import check_json_record
+from ..json_values import checked_offsets, field_of, items_of, present, text_of, write_json_lines
 
 DOCUMENT_KEYS = (
     "id",
@@ -22,14 +20,6 @@ DOCUMENT_KEYS = (
     "entities_only",
     "annotated_types",
 )
-
-
-def read_jsonl(path: Path, annotations: bool = True) -> Iterator[Document]:
-    """A line without an id gets its line number."""
-    for number, record in json_lines(path):
-        with errors_at(f"{path}, line {number}"):
-            document = _document(record, str(number), annotations)
-        yield document
 
 
 def write_jsonl(documents: Iterable[Document], path: Path) -> None:
@@ -71,18 +61,19 @@ def _relation_json(relation: Relation) -> dict[str, Any]:
     return present(type=relation.type, head=relation.head, tail=relation.tail, roles=roles, id=relation.id)
 
 
-def _document(record: Any, default_id: str, annotations: bool) -> Document:
-    record = with_known_keys(record, DOCUMENT_KEYS) if isinstance(record, dict) else record
-    # A line without a text cannot be tagged either, and the tool that wrote it is the better cause to name.
-    if annotations or not isinstance(record, dict) or "text" not in record:
-        check_json_record(record)
+def has_our_entities(record: dict[str, Any]) -> bool:
+    """Beside entities of ours, any other key is metadata."""
+    items = record.get("entities")
+    return isinstance(items, list) and any(
+        isinstance(item, dict) and item.keys() >= {"start", "type"} for item in items
+    )
+
+
+def document_from_json(record: Any, annotations: bool) -> Document:
     if not isinstance(record, dict):
         raise InputError('expected a JSON object such as {"text": "No HTA"}')
-    if "text" not in record:
-        raise InputError("this is a dialog, not a text" if "turns" in record else 'there is no "text" key')
-    text = field_of(record, "text", str, "")
-    check_text_length(text)
-    document = Document(text, id=field_of(record, "id", str | int | float, default_id))
+    text = text_of(record)
+    document = Document(text, id=field_of(record, "id", str | int | float, None))
     if record.get("tokens") is not None:
         document.tokens = _tokens(field_of(record, "tokens", list), text)
     if annotations:
@@ -96,7 +87,7 @@ def _document(record: Any, default_id: str, annotations: bool) -> Document:
 
 
 def entity_from_json(record: dict[str, Any], text: str) -> Entity:
-    start, end = _offsets([record.get("start"), record.get("end")], text, "an entity")
+    start, end = checked_offsets([record.get("start"), record.get("end")], text, "an entity")
     if field_of(record, "text", str, text[start:end]) != text[start:end]:
         raise InputError(f'the "text" of the entity at {start}-{end} is not the text at those offsets')
     if not field_of(record, "type", str).strip():
@@ -112,7 +103,7 @@ def entity_from_json(record: dict[str, Any], text: str) -> Entity:
         score=score if score == score else None,  # pandas has NaN for no value.
         attributes=tuple(items_of(record, "attributes", str)),
         subtype=field_of(record, "subtype", str, None),
-        fragments=tuple(_offsets(pair, text, "a fragment") for pair in items_of(record, "fragments", list)),
+        fragments=tuple(checked_offsets(pair, text, "a fragment") for pair in items_of(record, "fragments", list)),
         state=field_of(record, "state", str, None),
         notes=tuple(items_of(record, "notes", str)),
         id=_as_text(record.get("id")),
@@ -148,21 +139,7 @@ def _tokens(items: list[Any], text: str) -> list[Offsets]:
             item = [start, start + len(item)]
         elif isinstance(item, dict):
             item = [item.get("start"), item.get("end")]
-        tokens.append(_offsets(item, text, "a token"))
+        tokens.append(checked_offsets(item, text, "a token"))
     if any(start == end for start, end in tokens) or any(left[1] > right[0] for left, right in pairwise(tokens)):
         raise InputError("tokens must be in order, not empty and not overlapping")
     return tokens
-
-
-def _offsets(pair: Any, text: str, subject: str) -> Offsets:
-    if not (isinstance(pair, list) and len(pair) == 2 and all(map(_is_whole, pair))):
-        raise InputError(f"{subject} needs a start and an end, as whole numbers")
-    start, end = map(int, pair)
-    if not 0 <= start <= end <= len(text):
-        raise InputError(f"{subject} at {start}-{end} does not lie within the text's {len(text)} characters")
-    return start, end
-
-
-def _is_whole(number: Any) -> bool:
-    """A data frame writes 3 as 3.0."""
-    return type(number) is int or (type(number) is float and number.is_integer())

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from ...runtime.errors import Losses
 from ...tokenization import TokenSpan
 
+# The prefix of a label that came without one.
+BARE = "="
+
 
 class Tag(NamedTuple):
     """`slot` is the tag's column where columns mean something, and 0 where tags are merely listed."""
@@ -40,7 +43,7 @@ def into_levels(spans: Iterable[TokenSpan]) -> list[list[TokenSpan]]:
 
 
 def decode(rows: Sequence[Sequence[Tag]], losses: Losses) -> list[TokenSpan]:
-    """An I or E tag continues the oldest entity of its type and slot that is open and not yet continued."""
+    """An I, E or bare tag continues the oldest entity of its type and slot that is open and not yet continued."""
     spans: list[TokenSpan] = []
     open_entities: list[tuple[Tag, int]] = []
     for index, row in enumerate(rows):
@@ -52,7 +55,7 @@ def decode(rows: Sequence[Sequence[Tag]], losses: Losses) -> list[TokenSpan]:
             candidates = (
                 (other, number) for other, number in open_entities if other.type == tag.type and other.slot == tag.slot
             )
-            continued = next(candidates, None) if tag.prefix in "IE" else None
+            continued = next(candidates, None) if tag.prefix in ("I", "E", BARE) else None
             if continued is None:
                 if tag.prefix in "IE":
                     losses["entities that start with an I or E tag (read as starting there)"] += 1
@@ -62,7 +65,7 @@ def decode(rows: Sequence[Sequence[Tag]], losses: Losses) -> list[TokenSpan]:
                 open_entities.remove(continued)
                 _, number = continued
                 spans[number] = TokenSpan(spans[number].first, index + 1, tag.type)
-            if tag.prefix in "BI":
+            if tag.prefix in ("B", "I", BARE):
                 still_open.append((tag, number))
         open_entities = sorted(still_open, key=lambda entry: entry[1])
     return spans

@@ -12,6 +12,8 @@ from ..files import suffix_of
 from ..json_values import errors_at, json_records
 from ..suffixes import DELIMITED
 from ..text_files import TextFile
+from .conll_lines import PLAIN_TAG, are_tagged, check_dialect
+from .jsonl import has_our_entities
 
 if TYPE_CHECKING:
     from ..tables import Table
@@ -34,7 +36,6 @@ _START = re.compile(r"(char|token|span)?(start|begin|inicio)(offset|char|pos|pos
 _END = re.compile(r"(char|token|span)?(end|stop|fin)(offset|char|pos|position|idx|index)?")
 _OFFSETS = re.compile(r"offsets?|span|range")
 _TYPE = re.compile(r"(entity)?(type|label|tag|group|class|category)s?|entity|tipo|etiqueta")
-_TAG = re.compile(r"O|[BIESLUM]-[^\W\d]\S*")
 _LINES_TO_CHECK = 2000
 _DEEPEST_NESTING = 6
 
@@ -45,12 +46,14 @@ def check_unread_file(file: Path) -> None:
     # Any other fault is for the file's reader to name, if it has one.
     with suppress(InputError, OSError):
         if suffix_of(file) == ".json":
-            records = json_records(file)
+            records = list(json_records(file))
         elif suffix_of(file) in (".txt", *DELIMITED):
             lines = list(islice(TextFile(file).lines(), _LINES_TO_CHECK))
-    check_not_conll(lines, file)
-    for number, record in enumerate(records, start=1):
-        with errors_at(f"{file}, record {number}"):
+    if suffix_of(file) == ".conllu":
+        check_dialect(file)
+    check_not_delimited_conll(lines, file)
+    for place, _, record in records:
+        with errors_at(place):
             check_json_record(record)
 
 
@@ -62,21 +65,11 @@ def check_json_record(record: Any) -> None:
         )
 
 
-def check_not_conll(lines: Iterable[str], path: Path) -> None:
-    """Refuse tokens with tags under an extension that is not CoNLL's. A header and a few odd lines may occur."""
-    rows = {
-        number: _tags_on(line)
-        for number, line in enumerate(islice(lines, _LINES_TO_CHECK), start=1)
-        if line.strip() and not line.startswith(("#", "-DOCSTART-"))
-    }
-    tagged = [number for number, tags in rows.items() if tags]
-    # Tags of one kind alone, such as a column of O, may be blood groups.
-    prefixes = {tag[0] for tags in rows.values() for tag in tags}
-    if len(tagged) >= max(2, 0.9 * (len(rows) - 1)) and len(prefixes) > 1:
-        raise InputError(
-            f"{path}, line {tagged[0]}: looks like CoNLL, a token and its tags on each line; "
-            "rename it to end in .conll, with tabs or spaces between its columns and no header"
-        )
+def check_not_delimited_conll(lines: Iterable[str], path: Path) -> None:
+    """Refuse tokens with tags between commas or semicolons, where a token that is a comma could not be told."""
+    rows = [re.split("[;,]", line.strip()) for line in islice(lines, _LINES_TO_CHECK) if line.strip()]
+    if are_tagged([[] if " " in token else list(map(str.strip, cells)) for token, *cells in rows]):
+        raise InputError(f"{path}: looks like CoNLL with commas or semicolons; save it with tabs, as .tsv or .conll")
 
 
 def check_not_entity_table(table: Table, text_column: int) -> None:
@@ -93,8 +86,7 @@ def check_not_entity_table(table: Table, text_column: int) -> None:
     if not rows or sum(fits) > len(fits) / 2:
         raise InputError(
             f"{table.name}: its columns {table.columns[start]} and {table.columns[end]} make it "
-            "a table of entities, such as `tag` writes, which cannot be read as a corpus; "
-            "use .jsonl, as from `tag -o tagged.jsonl`"
+            "a table of entities; if `tag` wrote it, give the texts that were tagged with --texts"
         )
 
 
@@ -103,13 +95,8 @@ def _source_of(record: Any) -> str | None:
         return "spaCy's training data (a text paired with its entities)"
     if not isinstance(record, dict):
         return None
-    if isinstance(record.get("data"), dict) and record.keys() & {"annotations", "completions", "predictions"}:
-        return 'a Label Studio export (the text under "data")'
     if entities := record.get("entities"):
-        # Beside entities of ours, any other key is metadata.
-        items = entities if isinstance(entities, list) else [entities]
-        is_ours = any(isinstance(item, dict) and item.keys() >= {"start", "type"} for item in items)
-        return _tool("entities", items[0]) if not is_ours and _holds_spans(entities) else None
+        return _tool("entities") if not has_our_entities(record) and _holds_spans(entities) else None
     text = record["text"] if isinstance(record.get("text"), str) else ""
     for key, value in record.items():
         is_annotation_key = key.lower() in _ANNOTATION_KEYS
@@ -124,19 +111,12 @@ def _source_of(record: Any) -> str | None:
         if _holds_spans(value, None if is_annotation_key else len(text)) or (
             is_annotation_key and _holds_mentions(value, text)
         ):
-            return _tool(key, value[0] if isinstance(value, list) else value)
+            return _tool(key)
     return None
 
 
-def _tool(key: str, first: Any) -> str:
-    keys = first.keys() if isinstance(first, dict) else set()
-    if "start_offset" in keys or (key in ("label", "labels") and isinstance(first, list)):
-        tool = "a doccano export"
-    elif keys & {"result", "labels"}:
-        tool = "a Label Studio export"
-    else:
-        usual = {"spans": "a Prodigy export", "ents": "spaCy's JSON", "entities": "spaCy's or another tool's JSON"}
-        tool = usual.get(key, "another tool's export")
+def _tool(key: str) -> str:
+    tool = {"ents": "spaCy's JSON", "entities": "spaCy's or another tool's JSON"}.get(key, "another tool's export")
     return f'{tool} (entities in its own form under "{key}")'
 
 
@@ -176,18 +156,9 @@ def _is_tag_list(key: str, value: Any, tokens: Any) -> bool:
     is_by_token = isinstance(tokens, list) and len(tokens) == len(value)
     if all(type(item) is int for item in value):
         return key == "ner_tags" or (is_by_token and key.lower() in _ANNOTATION_KEYS)
-    if all(isinstance(item, str) and _TAG.fullmatch(item) for item in value) and set(value) != {"O"}:
+    if all(isinstance(item, str) and PLAIN_TAG.fullmatch(item) for item in value) and set(value) != {"O"}:
         return key == "ner_tags" or is_by_token or bool({item[0] for item in value} & {"O", "I"})
     return key == "ner_tags"
-
-
-def _tags_on(line: str) -> list[str]:
-    """Between spaces only the last word counts, because a sentence in capitals may hold an O."""
-    line = line.strip()
-    if "\t" not in line and " " in line and _TAG.fullmatch(last := line.rpartition(" ")[2]):
-        return [last]
-    token, *cells = map(str.strip, re.split("\t" if "\t" in line else "[;,]", line))
-    return [] if " " in token else list(filter(_TAG.fullmatch, cells))
 
 
 def _are_offsets(text: str, start: str, end: str) -> bool:

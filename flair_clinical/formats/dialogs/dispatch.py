@@ -10,7 +10,7 @@ from ...records.conversation import Conversation
 from ...records.limits import MAX_ANNOTATED_CHARACTERS, MAX_DIALOG_CHARACTERS
 from ...runtime.errors import InputError, Losses
 from ..annotations.conll import ConllOptions
-from ..annotations.unread import check_json_record
+from ..annotations.json_documents import tool_of
 from ..dispatch import output_format, read_documents, write_documents
 from ..files import files_at, suffix_of
 from ..json_values import errors_at, field_of, json_lines, json_records, parse_json, with_known_keys, write_json_lines
@@ -36,7 +36,7 @@ def holds_dialogs(path: Path) -> bool:
     suffixes = Counter(map(suffix_of, files))
     if suffixes[".json"] <= suffixes[".txt"] or suffixes[".conll"]:
         return False
-    records = (record for file in files if suffix_of(file) == ".json" for record in json_records(file))
+    records = (record for file in files if suffix_of(file) == ".json" for _, _, record in json_records(file))
     return any(_has_dialog_key(record) or _has_mie_window(record) for record in records)
 
 
@@ -76,6 +76,8 @@ def write_dialogs(
     kind, losses = output_format(Path(path), conll or ConllOptions()), Losses()
     if kind == "table":
         raise InputError(f"{path}: dialogs are not written as a table; use .jsonl")
+    if kind not in ("jsonl", "brat", "conll"):
+        raise InputError(f"{path}: dialogs are not written as {Path(path).suffix}; use .jsonl")
     if kind == "jsonl":
         with writing(conversations, Path(path), keep_partial) as (conversations, draft):
             write_json_lines(map(conversation_json, conversations), draft)
@@ -151,8 +153,9 @@ def _conversation(value: Any, place: str, default_id: str, annotations: bool, lo
             conversation = mdcfnpc_conversation(record)
         elif "turns" in record:
             conversation = conversation_from_json(record, annotations)
+        elif tool := tool_of(value):
+            raise InputError(f"this is a text from {tool.name}, not a dialog")
         else:
-            check_json_record(value)
             raise InputError('expected a dialog such as {"turns": [{"speaker": "doctor", "text": "..."}]}')
     conversation.id = dialog_id
     return conversation
