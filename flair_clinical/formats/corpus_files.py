@@ -1,5 +1,6 @@
 """Which of the files at a path are the corpus, and in which format."""
 
+import re
 from pathlib import Path
 
 from ..runtime.errors import InputError, Losses
@@ -17,6 +18,7 @@ FORMATS = {
     ".spacy": "spacy",
 }
 _TEXTS_TO_SAMPLE = 20
+_READ_ME = re.compile("(?i)read_?me|l[eé]eme|licen[cs]")
 
 
 def files_to_read(path: Path, files: list[Path], annotations: bool, losses: Losses) -> tuple[str, list[Path]]:
@@ -58,7 +60,7 @@ def _by_content(path: Path, files: list[Path], annotations: bool) -> dict[Path, 
     annotated = {file.with_suffix("") for file in files if file.suffix.lower() == ".ann"}
     texts = [file for file in files if suffix_of(file) == ".txt" and file.with_suffix("") not in annotated]
     # A folder of notes to tag may be huge, and one odd file in it does not make it a corpus.
-    sample = [] if annotations else texts[:_TEXTS_TO_SAMPLE]
+    sample = [] if annotations else [file for file in texts[:_TEXTS_TO_SAMPLE] if not _READ_ME.match(file.name)]
     are_notes = 2 * sum(map(holds_conll, sample)) < len(sample)
     if are_notes or (annotated and not annotations):
         return {}

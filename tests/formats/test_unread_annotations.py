@@ -9,7 +9,7 @@ from hypothesis import given, strategies as st
 from flair_clinical import InputError, read_dialogs, read_documents, write_documents
 from flair_clinical.formats import holds_dialogs
 from flair_clinical.formats.annotations.unread import check_json_record
-from tests.samples import found, marked
+from tests.samples import marked
 
 CASES = Path(__file__).parent / "cases/annotation-files"
 TEXT = "Paciente con hipertensión arterial, usa losartán."

@@ -18,6 +18,7 @@ from ..file_names import claim_name, portable_name
 from ..splits import split_of_file, splits_of
 from ..text_files import TextFile
 from .conll_lines import (
+    PHRASE,
     TAG,
     check_dialect,
     fields_of,
@@ -32,7 +33,6 @@ from .tag_sequences import Tag, decode, encode_layer, into_levels
 # BILOU and BMES are BIOES in other letters.
 _AS_BIOES = str.maketrans("LUM", "ESI")
 _NOUN_PHRASES = {"NP", "SN"}
-_PHRASE = re.compile("NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|PNP|QP|SN|SV|SP|SADJ|SADV")
 _COMMA_SEPARATED = re.compile(r"\S+[,;](O|[BIES]-\S+)")
 
 
@@ -182,7 +182,7 @@ def _non_entity_columns(rows: list[list[str]]) -> set[int]:
     chunks = set()
     for index, column in enumerate(columns if len(columns) > 1 else ()):
         types = [match[2].upper() for match in map(TAG.fullmatch, column) if match]
-        are_phrases = not _NOUN_PHRASES.isdisjoint(types) and all(map(_PHRASE.fullmatch, types))
+        are_phrases = not _NOUN_PHRASES.isdisjoint(types) and all(map(PHRASE.fullmatch, types))
         # NP could be an entity type, but chunks come with parts of speech or cover most tokens.
         if are_phrases and (words or len(types) > len(column) / 2):
             chunks.add(index)

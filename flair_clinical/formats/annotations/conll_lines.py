@@ -10,6 +10,7 @@ from ..text_files import TextFile
 from .tag_sequences import BARE
 
 TAG = re.compile(rf"([BIESLUMbieslum{BARE}])-(.+)")
+PHRASE = re.compile("NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|PNP|QP|SN|SV|SP|SADJ|SADV")
 # What a bare `B` or `I` is read as.
 _UNTYPED = "Entity"
 _PREFIXES = frozenset("BIESLUM")
@@ -106,9 +107,9 @@ def _other_format(lines: list[str]) -> str | None:
 
 
 def _with_whole_types(words: list[str]) -> list[str]:
-    """Words after the last tag are the rest of its type, as in `B-Signo o síntoma`."""
+    """Words after the last tag are the rest of its type, as in `B-Signo o síntoma`, unless that is a phrase chunk."""
     tags = [index for index, word in enumerate(words) if word[0] in _PREFIXES and TAG.fullmatch(word)]
-    if not tags or is_tag(words[-1]):
+    if not tags or is_tag(words[-1]) or PHRASE.fullmatch(words[tags[-1]][2:]):
         return words
     return [*words[: tags[-1]], " ".join(words[tags[-1] :])]
 

@@ -114,8 +114,8 @@ def _is_quoted(original: str, cell: str) -> bool:
     if _ascii_key(original) == _ascii_key(cell):
         return True
     is_error = cell.startswith("#") and original.lstrip().startswith(tuple("=+-@"))
-    is_number = is_number_or_date(cell) or not any(map(str.isalpha, cell))
-    return is_error or (is_number and any(map(str.isdigit, original)))
+    is_number = is_number_or_date(cell) or not any(map(str.isalpha, original))
+    return is_error or (is_number and all(re.search(r"\d", each) for each in (original, cell)))
 
 
 def _ascii_key(text: str) -> str:
