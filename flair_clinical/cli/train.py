@@ -19,7 +19,7 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the model.")],
     model: Annotated[
         str | None,
-        typer.Option("--model", "-m", help="A model to go on from, such as es-referrals. It gains the corpus's types."),
+        typer.Option("--model", "-m", help="A model to go on from, such as es-referrals. It gains new types or items."),
     ] = None,
     texts: TextsOption = None,
     statuses: Annotated[
@@ -62,8 +62,8 @@ def train(
     is_dialogs = not texts and holds_dialogs(corpus)
     meanings, statuses = _status_meanings(status or []), statuses or bool(status)
     model = model or (DEFAULT_MODEL if statuses else None)
-    if is_dialogs and (fold or mode or model):
-        raise InputError(f"{corpus}: holds dialogs, and --fold, --mode, --model and --statuses are for texts")
+    if is_dialogs and (fold or mode or statuses):
+        raise InputError(f"{corpus}: holds dialogs, and --fold, --mode and --statuses are for texts")
     if model and (vectors or flair_lm or transformer or tokenizer != "es" or paper or mode or hidden_size):
         raise InputError("--model brings its own embeddings, tokenizer and layers; leave out the options for those")
     splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus, texts=texts)
@@ -71,7 +71,7 @@ def train(
     import_flair()
     from .. import training
     from ..datasets import DialogCorpus, DocumentCorpus
-    from ..models import DialogConfig, NestedTagger, TaggerConfig
+    from ..models import ClinerDialogTagger, DialogConfig, NestedTagger, TaggerConfig
     from ..models.locate import MODEL_FILE, local_model_file
 
     if model and (start := local_model_file(model)) and is_within(output / MODEL_FILE, start):
@@ -87,7 +87,8 @@ def train(
     tagger: Any
     if is_dialogs:
         data = DialogCorpus(splits, name=str(corpus))
-        tagger = training.new_dialog_tagger(data, config, *resources, Tokenizer(tokenizer), seed)
+        tagger = ClinerDialogTagger.load(model) if model else None
+        tagger = tagger or training.new_dialog_tagger(data, config, *resources, Tokenizer(tokenizer), seed)
     else:
         splits.pop("test", None)
         tagger = NestedTagger.load(model) if model else None

@@ -6,29 +6,40 @@ from pathlib import Path
 
 import flair
 
-from ..datasets import DocumentCorpus
-from ..models import NestedTagger
+from ..datasets import DialogCorpus, DocumentCorpus
+from ..models import ClinerDialogTagger, NestedTagger
 from ..records import Document, Entity, attribute_name
 from ..records.scheme import Scheme
 from ..runtime.errors import InputError, log
+from .dialog_continuation import continue_dialog_training
 from .run import train
 from .settings import TrainingSettings
 
 
-def continue_training(
-    tagger: NestedTagger,
-    corpus: DocumentCorpus,
+def continue_training[Model: (NestedTagger, ClinerDialogTagger)](
+    tagger: Model,
+    corpus: DocumentCorpus | DialogCorpus,
     folder: str | Path,
     settings: TrainingSettings | None = None,
     workers: int = 1,
-) -> NestedTagger:
-    """As `train`, on a copy of the tagger that also has the corpus's types and details; the copy is returned.
+) -> Model:
+    """As `train`, on a copy of the tagger that also has the corpus's types and details, or items; it is returned.
 
     What the tagger knows and the corpus does not label is labelled by the tagger first, so that it is not unlearned.
     """
+    settings = settings or TrainingSettings()
+    if isinstance(tagger, ClinerDialogTagger) and isinstance(corpus, DialogCorpus):
+        return continue_dialog_training(tagger, corpus, folder, settings)
+    if isinstance(tagger, NestedTagger) and isinstance(corpus, DocumentCorpus):
+        return _continue_on_texts(tagger, corpus, folder, settings, workers)
+    raise TypeError(f"a {type(tagger).__name__} cannot be trained on a {type(corpus).__name__}")
+
+
+def _continue_on_texts(
+    tagger: NestedTagger, corpus: DocumentCorpus, folder: str | Path, settings: TrainingSettings, workers: int
+) -> NestedTagger:
     if not corpus.entity_types:
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
-    settings = settings or TrainingSettings()
     tagger_parents = tagger.config.parent_types
     # The corpus may fold a type into one that the tagger folds further.
     parents = {
