@@ -5,19 +5,31 @@ import runpy
 import shlex
 import shutil
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 from pathlib import Path
 from string import Template
 
+import openpyxl
 import polars as pl
 import pytest
 import typer
 
-from flair_clinical import Document, Entity, TrainingSettings, write_dialogs, write_documents
+from flair_clinical import (
+    Document,
+    Entity,
+    NestedTagger,
+    TrainingSettings,
+    read_documents,
+    write_dialogs,
+    write_documents,
+)
+from flair_clinical.records.statuses import Status
 from tests.samples import marked, tiny_language_model, tiny_transformer
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "embeddings/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Each of its commands needs the output of one before, so they are run in order.
+LOOP_PAGE = ROOT / "docs/annotating.md"
 # What the manual gives to these options would be a download, or a slow start of other processes.
 STAND_INS = {
     "--vectors": "cwlce.vec",
@@ -52,6 +64,7 @@ def calls_of(program):
     calls = {
         tuple(words[index:]): page
         for page in PAGES
+        if page != LOOP_PAGE
         for words in shell_lines(page)
         for index, word in enumerate(words)
         if re.fullmatch(program, word)
@@ -123,6 +136,34 @@ def test_a_command_runs(call, run, as_a_reader):
     assert status == 0, err
     outputs = [Path(word) for before, word in pairwise(call) if before in ("-o", "--output")]
     assert all(map(Path.exists, outputs)) and (outputs or out)
+
+
+def test_the_loop_of_tagging_correcting_training_and_comparing(run, as_a_reader):
+    printed = {}
+    for _, command, *arguments in shell_lines(LOOP_PAGE):
+        status, printed[command], err = run(command, *arguments)
+        assert status == 0, err
+        if arguments[-1] == "entities.xlsx":
+            retype("entities.xlsx", "Medication", "Drug")
+    corrected = [(entity.text, entity.type) for item in read_documents("corrected.jsonl") for entity in item.entities]
+    assert ("losartán", "Drug") in corrected and "Drug" in NestedTagger.load("ours").entity_types
+    assert "Paired test" in printed["evaluate"]
+    assert all(read_documents(name)[0].entities for name in ("tasks.json", "tasks.jsonl", "train.spacy"))
+
+
+def retype(path, old, new):
+    book = openpyxl.load_workbook(path)
+    for cell in chain.from_iterable(book.active):
+        cell.value = new if cell.value == old else cell.value
+    book.save(path)
+
+
+def test_the_label_studio_interface_has_all_that_the_shipped_model_says():
+    tagger = NestedTagger.load("es-referrals")
+    scheme = tagger.config.scheme
+    names = {*tagger.entity_types, *chain(*scheme.subtypes.values(), *scheme.attributes.values()), *Status}
+    names |= {rule.attribute for rule in scheme.rules} | {name for name, _, _ in scheme.relations}
+    assert names <= set(re.findall('value="(.*?)"', blocks(LOOP_PAGE, "xml")[0]))
 
 
 @pytest.mark.parametrize("call", calls_of(r"(recipes|embeddings)/.*\.py"))
