@@ -147,7 +147,7 @@ def test_the_loop_of_tagging_correcting_training_and_comparing(run, as_a_reader)
             retype("entities.xlsx", "Medication", "Drug")
     corrected = [(entity.text, entity.type) for item in read_documents("corrected.jsonl") for entity in item.entities]
     assert ("losartán", "Drug") in corrected and "Drug" in NestedTagger.load("ours").entity_types
-    assert "Paired test" in printed["evaluate"]
+    assert "F1 compared" in printed["evaluate"]
     assert all(read_documents(name)[0].entities for name in ("tasks.json", "tasks.jsonl", "train.spacy"))
 
 

@@ -146,6 +146,8 @@ def test_only_accepted_answers_are_a_corpus_but_all_are_texts(tmp_path):
     spans = [{"start": 0, "end": 3, "label": "X"}, {"start": 0, "end": 3, "label": "Y", "answer": "reject"}]
     records = [{"text": "tos", "spans": spans, "answer": "accept"}, {"text": "eco", "spans": spans, "answer": "reject"}]
     records.append({"text": "mal", "answer": "ignore"})
+    with pytest.raises(InputError, match='line 1: "answer" must be one of'):
+        read(tmp_path, records[0] | {"answer": "sí"})
     documents, losses = read(tmp_path, *records)
     assert list(map(found, documents)) == [[("tos", "X")]] and sorted(losses.values()) == [1, 2]
     assert len(read(tmp_path, *records, annotations=False)[0]) == 3

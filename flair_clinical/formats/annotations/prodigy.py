@@ -7,13 +7,14 @@ from ...runtime.errors import Losses
 from ..json_values import field_of, items_of, text_of
 from .tool_spans import Link, ToolSpan, count_other_keys, linked, located
 
+_ANSWERS = ("accept", "reject", "ignore")
 _KEYS = ("id", "text", "tokens", "spans", "relations", "answer")
 
 
 def is_prodigy(record: dict[str, Any]) -> bool:
     spans = record.get("spans")
     has_spans = isinstance(spans, list) and any(isinstance(span, dict) and "start" in span for span in spans)
-    return has_spans or ("entities" not in record and record.get("answer") in ("accept", "reject", "ignore"))
+    return has_spans or ("entities" not in record and record.get("answer") in _ANSWERS)
 
 
 def prodigy_document(record: dict[str, Any], losses: Losses) -> Document | None:
@@ -36,7 +37,10 @@ def prodigy_document(record: dict[str, Any], losses: Losses) -> Document | None:
 
 def _is_accepted(item: dict[str, Any]) -> bool:
     """What has no answer is a pre-annotation, or a span of an accepted text."""
-    return item.get("answer", "accept") == "accept"
+    answer = field_of(item, "answer", str, "accept").strip().lower()
+    if answer not in _ANSWERS:
+        raise InputError(f'"answer" must be one of {", ".join(_ANSWERS)}')
+    return answer == "accept"
 
 
 def _span(item: dict[str, Any]) -> ToolSpan:
