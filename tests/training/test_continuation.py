@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import flair_clinical as fc
-from flair_clinical.training.continuation import _grown
+from flair_clinical.training.continuation import grown_tagger
 from tests.samples import TYPES, detailed_referrals, found, marked, small_tagger
 
 DRUGS = [
@@ -39,7 +39,7 @@ def test_a_grown_tagger_starts_out_as_the_old_one_details_included(tmp_path, mod
     old = kind([fc.HashedSubwordEmbeddings(16, 500)], corpus.entity_types, config)
     fc.train(old, corpus, tmp_path, fc.TrainingSettings(max_epochs=12, learning_rate=0.03))
     more = fc.Scheme({"Disease": ["Acute"]}, {"Body_Part": ["Absent", "Side=both"]}, [("Cures", "Drug", "Disease")])
-    grown = _grown(old, ["Drug"], corpus.parent_types, old.config.scheme | more)
+    grown = grown_tagger(old, ["Drug"], corpus.parent_types, old.config.scheme | more)
 
     def claims(tagger):
         described = tagger.describe(corpus.documents["train"])

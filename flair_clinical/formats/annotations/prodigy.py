@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...records import Document
-from ...runtime.errors import Losses
+from ...runtime.errors import InputError, Losses
 from ..json_values import field_of, items_of, text_of
 from .tool_spans import Link, ToolSpan, count_other_keys, linked, located
 
