@@ -62,7 +62,7 @@ def tag(
         source or text or [], column=column, id_column=id_column, keep=keep, sheet=sheet, encoding=encoding
     )
     coder = load_coder(terminology, abbreviations, corrections, column)
-    tagger = load_tagger(model).with_coder(coder)
+    tagger = load_tagger(model).with_coder(coder) if coder else load_tagger(model)
     with closing(pipeline.tagged(tagger, documents, workers)) as results:
         if output:
             pipeline.write_tagged(results, output, kept, coder, tool)

@@ -4,6 +4,7 @@ import csv
 import gzip
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -41,6 +42,7 @@ _VISITS = re.compile(r"Z(?:0|1[0-3]|2[03-9]|3[0-2469]|4[01]|7[016])")
 # Some referral systems add the block of the classification: "Poliartrosis, (artrosis)".
 _BLOCK = re.compile(r",\s*\([^()]*\)?\s*$")
 _BARE_TITLE = re.compile(r"\w+, no especificad[ao]")
+_LONG_WORD = re.compile(r"[^\W\d]{5,}")
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
 _CODE = re.compile(r"([A-Z]\d\d)[., ]?(?:(\d[\dA-Z]{0,3})|[X-])?[*+†]?")
 _TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:[.,]?(\d)\d?|[.,]?([Xx]))?(?![^\W_])")
@@ -81,6 +83,13 @@ def is_visit(code: str) -> bool:
 def is_unspecified(code: str) -> bool:
     """Whether a code says no more than its category. Mostly that is its .9, but "Gastritis, no especificada" is not."""
     return code[4:] in ("", "9") or bool(_BARE_TITLE.fullmatch(titles().get(code, "")))
+
+
+def are_spanish(diseases: Collection[str]) -> bool:
+    """Whether half of their longer words stand in the catalogue. In other languages, only a few Latin ones do."""
+    words = _LONG_WORD.findall(unaccented(" ".join(diseases)).lower())
+    known = set(_LONG_WORD.findall(unaccented(" ".join(titles().values())).lower())) if words else set()
+    return 2 * sum(word in known for word in words) >= len(words)
 
 
 def without_block(text: str) -> str:

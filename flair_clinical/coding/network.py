@@ -1,6 +1,6 @@
 """Bags of features to the probabilities of codes."""
 
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import torch
@@ -76,7 +76,7 @@ class CodeNetwork(nn.Module):
         return cls(_unpacked(tensors["codes"]), titles, weights)
 
 
-@cache
+@lru_cache(maxsize=1)
 def shipped_network() -> CodeNetwork:
     """It stays on the processor: a mention takes less time than its trip to a GPU would."""
     with torch.inference_mode(False):

@@ -8,6 +8,7 @@ from pickle import UnpicklingError
 import flair
 from flair.embeddings import FlairEmbeddings, TokenEmbeddings, TransformerWordEmbeddings
 
+from ..coding.catalogue import are_spanish
 from ..datasets import DialogCorpus, DocumentCorpus
 from ..embeddings import (
     CharacterBiLSTMEmbeddings,
@@ -26,7 +27,8 @@ from ..models import (
     TaggerMode,
 )
 from ..records.scheme import Scheme
-from ..runtime.errors import InputError
+from ..records.statuses import DISEASE
+from ..runtime.errors import InputError, log
 from ..tokenization import Tokenizer, frequent_words
 
 
@@ -49,8 +51,12 @@ def new_tagger(
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
     config = config or TaggerConfig()
     config = replace(config, label_type=corpus.label_type, parent_types={**corpus.parent_types, **config.parent_types})
-    folded = (document.fold_types(config.parent_types) for document in corpus.documents["train"])
+    folded = [document.fold_types(config.parent_types) for document in corpus.documents["train"]]
     config = replace(config, scheme=config.scheme or Scheme.of(folded, corpus.rules))
+    # The Spanish tokenizer is the default, and so does not tell the corpus's language.
+    if not are_spanish({entity.text for item in folded for entity in item.entities if entity.type == DISEASE}):
+        log.info("The diseases are not in Spanish, so this tagger will give no codes.")
+        config = replace(config, spanish=False)
     tables = list(map(_table, vectors))
     pretrained = [_pretrained(FlairEmbeddings, name) for name in language_models]
     if transformer:

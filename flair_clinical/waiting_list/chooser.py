@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import accumulate, chain
 from math import exp, log
 from zlib import crc32
@@ -85,7 +85,7 @@ def _exactness(reason: Reason) -> float:
     return 0.1 if is_vague else 1.0
 
 
-@cache
+@lru_cache(maxsize=1)
 def shipped_chooser() -> Chooser:
     chooser = Chooser()
     chooser.load_state_dict(load_file(FOLDER / "chooser.safetensors"))

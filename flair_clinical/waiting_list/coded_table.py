@@ -58,7 +58,7 @@ class CodedTable:
         self._table, self._text = options.open(source)
         self._tagger = tagger_of(model, coder)
         if DISEASE in self._tagger.entity_types and not self._tagger.answers.coder:
-            raise InputError("this model gives no codes: its tokenizer is not Spanish, or its config has codes=False")
+            raise InputError("this model gives no codes: it does not read Spanish, or its config has codes=False")
         self._header = [input_name(name, COLUMNS, self._table.columns) for name in self._table.columns]
 
     def frame(self) -> Any:

@@ -42,4 +42,5 @@ def test_train_evaluate_tag_and_report(run):
 def test_folded_types_give_a_report_that_says_what_it_cannot_count(run):
     run("train", "notes", "-o", "out", "--epochs", 15, "--fold", "Problem=Disease", "--fold", "Drug=Medication")
     status, out, err = run("report", "list.csv", "-m", "out", "--language", "en")
-    assert status == 0 and "asthma" in out.lower() and "no type Procedure, Family_Member" in err
+    assert status == 0 and "asthma" in out.lower() and "no type Procedure," in err
+    assert "J45" not in out and "gives no codes" in run("code", "list.csv", "-m", "out")[2]

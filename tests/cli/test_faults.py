@@ -19,11 +19,12 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 LINE = {"text": "No HTA", "tokens": ["No", "HTA"], "entities": [{"start": 3, "end": 6, "type": "Disease"}]}
 SIGNAL_AT_LINE_200 = """
 import signal
-from flair_clinical.formats.annotations import jsonl
+from flair_clinical.formats.annotations import json_documents
 signal.signal(signal.SIGINT, signal.default_int_handler)
-def document(record, number, annotations, read=jsonl._document):
-    return signal.raise_signal({}) if number == "200" else read(record, number, annotations)
-jsonl._document = document
+def records(path, read=json_documents.json_records):
+    for place, number, record in read(path):
+        yield signal.raise_signal({}) if int(number) == 200 else (place, number, record)
+json_documents.json_records = records
 """
 
 

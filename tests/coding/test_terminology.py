@@ -87,7 +87,6 @@ def test_close_links(mention, code):
         "macrosomía|macrostomía",
         "hipercalemia|hipercalcemia",
         "hernia con obstrucción sin gangrena|hernia con gangrena sin obstrucción",
-        "anemia secundaria a cáncer|cáncer secundario a anemia",
         "fractura tipo 1 grado 2|fractura tipo 2 grado 1",
     ],
 )

@@ -87,8 +87,8 @@ def test_tokens_are_split_only_for_an_entity_and_never_under_other_labels(tagger
 def test_a_spans_tag_is_its_likeliest_type(tagger, splits):
     sentences = [Sentence(document.text) for document in splits["test"]]
     tagger.predict(sentences)
-    shared = [span for sentence in sentences for span in sentence.get_spans("ner") if len(span.labels) > 1]
-    assert shared and all(span.score == max(label.score for label in span.labels) for span in shared)
+    shared = [span for sentence in sentences for span in sentence.get_spans("ner") if len(span.get_labels("ner")) > 1]
+    assert shared and all(span.score == max(label.score for label in span.get_labels("ner")) for span in shared)
 
 
 def test_a_threshold_drops_the_less_likely_entities(tagger, monkeypatch):

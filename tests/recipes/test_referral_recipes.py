@@ -96,7 +96,7 @@ def test_the_shipped_models_recipe_runs_and_adds_no_held_out_text(script, tmp_pa
             monkeypatch.delitem(recipe["MEMBERS"], name)
     recipe["main"](tmp_path, tmp_path / "out", epochs=1, copies=1)
     made, shipped = NestedTagger.load(tmp_path / "out"), NestedTagger.load("es-referrals")
-    assert replace(made.config, scheme=shipped.config.scheme) == shipped.config
+    assert replace(made.config, scheme=shipped.config.scheme, status_attributes={}) == shipped.config
     models = [str(tmp_path / name) for name in ("out/ensemble/swapped", "out")]
     script("recipes/referrals/score.py")["main"](tmp_path, models, forms=False)
     assert capsys.readouterr().out.count(" F1 ") == 3

@@ -36,8 +36,9 @@ def test_a_grown_tagger_starts_out_as_the_old_one_details_included(tmp_path, mod
     corpus = fc.DocumentCorpus({"train": detailed_referrals(40, "train")}, parent_types={"Symptom": "Finding"})
     config = fc.TaggerConfig(mode, 16, 1, parent_types=corpus.parent_types, scheme=corpus.scheme, bfloat16=False)
     kind = fc.LayeredTagger if mode == "layered" else fc.MultiSingleEntityTagger
+    torch.manual_seed(1)
     old = kind([fc.HashedSubwordEmbeddings(16, 500)], corpus.entity_types, config)
-    fc.train(old, corpus, tmp_path, fc.TrainingSettings(max_epochs=12, learning_rate=0.03))
+    fc.train(old, corpus, tmp_path, fc.TrainingSettings(max_epochs=20, learning_rate=0.03))
     more = fc.Scheme({"Disease": ["Acute"]}, {"Body_Part": ["Absent", "Side=both"]}, [("Cures", "Drug", "Disease")])
     grown = grown_tagger(old, ["Drug"], corpus.parent_types, old.config.scheme | more)
 

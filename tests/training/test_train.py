@@ -19,6 +19,7 @@ from flair_clinical import (
     train,
 )
 from flair_clinical.evaluation import Counts
+from flair_clinical.runtime.devices import has_bfloat16
 from flair_clinical.training import LengthSampler
 from flair_clinical.training.history import History
 from tests.dialog_samples import small_dialog_tagger
@@ -187,19 +188,24 @@ def test_a_corpus_without_entities_is_refused(tmp_path):
         train(small_tagger(), DocumentCorpus({"train": [marked("nada")]}), tmp_path)
 
 
+def claim_bfloat16(monkeypatch, supported):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: supported)
+
+
 @pytest.mark.parametrize("supported", [False, True])
 def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, supported):
     monkeypatch.setattr("flair.device", torch.device("cpu"))
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported)
+    claim_bfloat16(monkeypatch, supported)
     assert TrainingSettings().completed(100, 0.1).bfloat16 == supported
     assert not TrainingSettings(bfloat16=False).completed(100, 0.1).bfloat16
 
 
 @pytest.mark.parametrize("head", [None, "mentions", "pointer"])
 def test_every_model_learns_in_bfloat16(tmp_path, corpus, dialog_splits, monkeypatch, head):
-    if not torch.cpu._is_avx512_bf16_supported():
+    if not has_bfloat16():
         # PyTorch's own kernels emulate what oneDNN refuses.
-        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
+        claim_bfloat16(monkeypatch, True)
         monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     tagger = small_dialog_tagger(head=head) if head else small_tagger()
     data = DialogCorpus({"train": dialog_splits["dev"]}) if head else corpus

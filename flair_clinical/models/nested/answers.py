@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain
 
 import numpy as np
@@ -113,12 +113,12 @@ class Answers:
         return codings
 
 
-@cache
+@lru_cache(maxsize=1)
 def shipped_status_tagger() -> StatusTagger:
     return StatusTagger.load("es-statuses")
 
 
-@cache
+@lru_cache(maxsize=1)
 def shipped_coder() -> Coder:
     return Coder()
 

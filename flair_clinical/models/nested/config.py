@@ -25,7 +25,8 @@ class TaggerConfig:
     and on an x86 processor the BiLSTM runs in `int8`. Without `bfloat16`, everything is in float32.
 
     `statuses` and `codes` switch those on. One of the tagger's own attributes decides the status if it is a key of
-    `status_attributes`.
+    `status_attributes`. The shipped status model and coder are asked only if the tagger reads `spanish` and has a
+    Spanish tokenizer.
     """
 
     mode: str = "shared"
@@ -44,6 +45,7 @@ class TaggerConfig:
     statuses: bool = True
     status_attributes: Mapping[str, str] = field(default_factory=lambda: dict(STATUS_ATTRIBUTES))
     codes: bool = True
+    spanish: bool = True
 
     def __post_init__(self) -> None:
         if self.mode not in list(TaggerMode):

@@ -100,7 +100,7 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     @property
     def is_spanish(self) -> bool:
-        return self.text_tokenizer.pipeline.split("_")[0] == "es"
+        return self.config.spanish and self.text_tokenizer.pipeline.split("_")[0] == "es"
 
     @property
     def answers(self) -> Answers:
