@@ -31,6 +31,7 @@ def assert_holds(new, old):
 def test_a_stored_model_tags_as_it_did_and_its_output_opens_whole(version, name, tmp_path, monkeypatch):
     # The stored scores are those of float32, which all hardware has.
     monkeypatch.setattr("flair_clinical.runtime.devices.has_bfloat16", lambda: False)
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "DEFAULT")
     read, write = (fc.read_dialogs, fc.write_dialogs) if name == "cliner" else (fc.read_documents, fc.write_documents)
     stored = version / f"{name}.jsonl"
     old = [json.loads(line) for line in stored.read_text("utf-8").splitlines()]
@@ -44,3 +45,14 @@ def test_a_stored_model_tags_as_it_did_and_its_output_opens_whole(version, name,
 def test_models_of_version_1_still_predict_in_float32(name):
     files = (Path(__file__).parent / f"version-{version}/{name}.safetensors" for version in (1, 2))
     assert [KINDS[name].load(file).config.bfloat16 for file in files] == [False, True]
+
+
+def test_models_before_version_3_never_predict_in_integers():
+    files = (Path(__file__).parent / f"version-{version}/layered.safetensors" for version in (1, 2, 3))
+    assert [fc.NestedTagger.load(file).config.int8 for file in files] == [False, False, True]
+
+
+def test_stored_codes_and_statuses_open():
+    documents = fc.read_documents(Path(__file__).parent / "version-3/codes.jsonl")
+    found = [(entity.status, entity.code) for document in documents for entity in document.entities if entity.code]
+    assert found == [("relative", "C18.9"), ("negated", "I10"), ("suspected", "H40.9")]
