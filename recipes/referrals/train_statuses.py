@@ -25,7 +25,7 @@ from flair_clinical.tokenization import load_spacy
 
 
 def main(
-    data: Path, output: Path, model: str = "es-referrals", statements: int = 60_000, epochs: int = 7, seed: int = 1
+    data: Path, output: Path, model: str = "es-referrals", statements: int = 90_000, epochs: int = 6, seed: int = 1
 ) -> None:
     tagger = fc.NestedTagger.load(model)
     tagger.config = replace(tagger.config, statuses=False, codes=False)
