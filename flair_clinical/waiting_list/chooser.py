@@ -1,6 +1,6 @@
 """Choose a referral's principal diagnosis among its possible reasons."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
@@ -13,9 +13,10 @@ from torch import Tensor, nn
 
 from ..coding.catalogue import FOLDER, category_of, is_unspecified
 from ..coding.coder import Source
+from ..records.statuses import DISEASE
 from .reasons import WHOLE_TEXT, Reason
 
-_ROWS, _SIZE = 8191, 24
+_ROWS, _SIZE, _EVIDENCE = 8191, 24, 6
 # Below this probability, the text has nothing to code.
 _LEAST_SCORE = 0.08
 
@@ -29,7 +30,7 @@ class Chooser(nn.Module):
         super().__init__()
         self.features = nn.Parameter(torch.zeros(_ROWS, _SIZE))
         self.output = nn.Parameter(torch.zeros(_SIZE - 1))
-        self.register_buffer("calibration", torch.tensor([1.0, 0.0, 0.0]))
+        self.register_buffer("calibration", torch.zeros(_EVIDENCE + 1))
 
     def forward(self, rows: Tensor, starts: Tensor, weights: Tensor | None = None) -> Tensor:
         """Map the reasons' `feature_rows` to (reasons,). The first dimension of a feature counts directly."""
@@ -49,7 +50,9 @@ class Chooser(nn.Module):
             if best and len(rivals) == 1 and rivals[0].coding.source != Source.NETWORK:
                 chosen.append((rivals[0], 1.0))
             elif best and best[1] >= _LEAST_SCORE:
-                log_odds = bias + sum(slope * value for slope, value in zip(slopes, evidence(*best), strict=True))
+                log_odds = bias + sum(
+                    slope * value for slope, value in zip(slopes, evidence(*best, rivals), strict=True)
+                )
                 chosen.append((best[0], 1 / (1 + exp(-log_odds))))
             else:
                 chosen.append(None)
@@ -75,8 +78,11 @@ def likeliest(reasons: list[Reason], scores: list[float]) -> tuple[Reason, float
     return reason, sum(weight for weight, _ in winners) / sum(odds)
 
 
-def evidence(reason: Reason, probability: float) -> list[float]:
-    return [log((value + 0.002) / (1.002 - value)) for value in (probability, reason.coding.score)]
+def evidence(reason: Reason, probability: float, rivals: list[Reason]) -> list[float]:
+    """How sure the three models are, whether it is a disease, how many reasons agree, and how many categories vie."""
+    odds = [log((value + 0.002) / (1.002 - value)) for value in (probability, reason.coding.score, reason.span.score)]
+    categories = Counter(category_of(rival.coding.icd) for rival in rivals)
+    return [*odds, reason.span.type == DISEASE, log(categories[category_of(reason.coding.icd)]), log(len(categories))]
 
 
 def _exactness(reason: Reason) -> float:

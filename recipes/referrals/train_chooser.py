@@ -52,7 +52,7 @@ class Example(NamedTuple):
         return [category_of(reason.coding.icd) == self.category for reason in self.reasons]
 
 
-def main(data: Path, output: Path, epochs: int = 12, seed: int = 1) -> None:
+def main(data: Path, output: Path, epochs: int = 8, seed: int = 1) -> None:
     draw, reader = random.Random(seed), ReferralReader(fc.NestedTagger.load("es-referrals"))
     train, dev = training_referrals(data), labelled_referrals(data, "dev")
     rows = [*with_principal(train), *made_up(train, draw, 1500), *short_rows(data, draw)]
@@ -128,7 +128,8 @@ def calibrate(chooser: Chooser, dev: list[Example]) -> None:
     is_right = [
         category_of(reason.coding.icd) == example.category for (reason, _), example in zip(chosen, dev, strict=True)
     ]
-    regression = LogisticRegression().fit([evidence(*choice) for choice in chosen], is_right)
+    rows = [evidence(*choice, example.reasons) for choice, example in zip(chosen, dev, strict=True)]
+    regression = LogisticRegression().fit(rows, is_right)
     chooser.calibration.copy_(torch.tensor([*regression.coef_[0], *regression.intercept_]))
     print(f"The right category for {sum(is_right) / len(dev):.1%} of the dev referrals.")
 

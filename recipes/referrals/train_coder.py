@@ -61,7 +61,7 @@ class Example(NamedTuple):
     trust: float = 1.0
 
 
-def main(data: Path, output: Path, epochs: int = 14, size: int = 160, seed: int = 1) -> None:
+def main(data: Path, output: Path, epochs: int = 16, size: int = 160, seed: int = 1) -> None:
     torch.manual_seed(seed)
     draw = random.Random(seed)
     parents = {category_of(code) for code in titles() if len(code) > 3}
@@ -122,7 +122,6 @@ def all_examples(data: Path, draw: random.Random) -> Iterator[Example]:
     yield from 2 * [Example(*row) for row in rows_of(LABELS / "terms.csv") if letters(row[0]) not in held_out]
     yield from 2 * list(mentions_in_context(training_referrals(data)))
     yield from uncodable(labelled_referrals(data, "train"), corpus_documents(data, "train"), draw)
-    yield from 2 * list(not_clinical(draw))
     yield from 2 * list(codiesp_examples(data))
 
 
@@ -174,13 +173,16 @@ def uncodable(referrals: list[Referral], annotated: list[fc.Document], draw: ran
 
 
 def not_clinical(draw: random.Random) -> Iterator[Example]:
-    """What else is typed into a column of diagnoses: notes of the office, people's names, and no word at all."""
-    yield from 2 * [Example(text, "") for text in (LABELS / "uncodable.txt").read_text("utf-8").strip().split("; ")]
+    """What else is typed into a column of diagnoses: notes of the office, people's names, numbers, and nonsense."""
+    yield from 3 * [Example(text, "") for text in (LABELS / "uncodable.txt").read_text("utf-8").strip().split("; ")]
     given_names, surnames = map(str.split, (LABELS / "names.txt").read_text("utf-8").splitlines())
-    for _ in range(300):
+    for _ in range(500):
         yield Example(" ".join([draw.choice(given_names), *draw.sample(surnames, draw.randint(1, 2))]), "")
-    for _ in range(700):
-        keys = draw.choice([ascii_lowercase, "asdfghjkl", "x", digits, digits + "-./"])
+    for _ in range(1000):
+        form = draw.choice(["##.###.###-#", "########-#", "+56 9 #### ####", "##/##/20##", "#", "##", "#####", "#.#"])
+        yield Example(re.sub("#", lambda _: draw.choice(digits), form), "")
+    for _ in range(4000):
+        keys = draw.choice([ascii_lowercase, ascii_lowercase, "asdfghjkl", "qwertyuiop", "x"])
         words = ("".join(draw.choices(keys, k=draw.randint(4, 9))) for _ in range(draw.randint(1, 3)))
         yield Example(" ".join(words), "")
 
@@ -214,13 +216,15 @@ def fit(
     # The context may only tip the balance, so it learns slowly and forgets fast.
     groups = [{"params": [weights.pop("contexts")], "weight_decay": 1.0}, {"params": list(weights.values())}]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
-    steps = epochs * -(-len(examples) // 512)
+    steps = epochs * -(-len([*examples, *not_clinical(draw)]) // 512)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, [0.001, 0.01], steps, pct_start=0.05, anneal_strategy="linear"
     )
     for epoch in range(1, epochs + 1):
-        draw.shuffle(examples)
-        for batch in batched(examples, 512, strict=False):
+        # Drawn anew, or they would be learned by heart, and other nonsense would still get a code.
+        shuffled = [*examples, *not_clinical(draw)]
+        draw.shuffle(shuffled)
+        for batch in batched(shuffled, 512, strict=False):
             wordings = Bags.of([varied_bag(example.text, draw) for example in batch])
             wordings = wordings._replace(weights=torch.dropout(wordings.weights, 0.2, train=True))
             queries = network(wordings, Bags.of([varied_context(example, contexts, draw) for example in batch]))
