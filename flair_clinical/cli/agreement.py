@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..display import save_page, tables_text, view
+from ..display import save_agreement, tables_text, view
 from ..evaluation import aligned, measure_agreement
 from ..evaluation.folding import folded, parent_types, types_in
 from ..formats import read_texts
@@ -32,11 +32,11 @@ def agreement(
     annotators = {name: folded(documents, parents) for name, documents in zip(names, corpora, strict=True)}
     found = measure_agreement(annotators)
     if output:
-        views = (
-            view(annotators[a], aligned(annotators[a], annotators[b]), only_differences=True, sides=(a, b))
+        views = {
+            (a, b): view(annotators[a], aligned(annotators[a], annotators[b]), only_differences=True, sides=(a, b))
             for a, b in found.pairs
-        )
-        save_page([found, *views], output, "Agreement")
+        }
+        save_agreement(found, views, output)
     if as_json:
         print_json(found.to_dict())
     elif not output:

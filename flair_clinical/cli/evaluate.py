@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..display import dialog_scores_text, plot_confusion, plot_errors, save_page, scores_text, tables_text, view
+from ..display import dialog_scores_text, save_evaluation, scores_text, tables_text
 from ..evaluation import analyze_errors, bootstrap_intervals, compare_predictions, score_predictions
 from ..formats import Split, holds_dialogs, read_dialog_splits, read_splits, split_to_score
 from ..pipeline.loading import load_dialog_tagger
@@ -63,10 +63,10 @@ def evaluate(
     if others:
         more["comparison"] = compare_predictions(gold, found, others[0].documents)
     if errors or output:
-        more["errors"] = analyze_errors(gold, found)
-    if output:
-        plots = [plot_errors(more["errors"]), plot_confusion(more["errors"])]
-        save_page([scores, *more.values(), *plots, view(gold, found, only_differences=True)], output, "Evaluation")
+        analysis = analyze_errors(gold, found)
+        if output:
+            save_evaluation([scores, *more.values()], analysis, gold, found, output)
+        more["errors"] = analysis
     if as_json:
         print_json(scores.to_dict() | {name: result.to_dict() for name, result in more.items()})
     elif not output:

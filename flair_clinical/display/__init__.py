@@ -1,5 +1,6 @@
 """Records and figures, laid out for a person."""
 
+from .comparison_pages import save_agreement, save_evaluation
 from .dialog_html import explanations_page
 from .html import document_html
 from .pages import check_page_name, save_page
@@ -19,6 +20,8 @@ __all__ = [
     "plot_distributions",
     "plot_errors",
     "plot_nesting",
+    "save_agreement",
+    "save_evaluation",
     "save_page",
     "scores_text",
     "table_text",

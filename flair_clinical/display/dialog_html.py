@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ..records import Document
 from ..records.conversation import AttendedToken, Attention, Conversation, Explanation
-from .html import NO_FORMULAS, document_html
+from .html import NO_FORMULAS, colours_of, document_html
 from .pages import page
 
 _SPEAKER_STYLE = "padding:2px 12px 2px 0;text-align:left;vertical-align:baseline;white-space:nowrap;opacity:0.65"
@@ -15,10 +15,15 @@ _TEXT_STYLE = "padding:2px 0;text-align:left;vertical-align:baseline;white-space
 
 
 def conversation_html(conversation: Conversation) -> str:
-    rows = []
-    for index, turn in enumerate(conversation.turns):
-        entities = [replace(entity, attributes=(entity.state or "",)) for entity in turn.entities]
-        rows.append(_row(index, turn.speaker, document_html(Document(turn.text, entities))))
+    documents = [
+        Document(turn.text, [replace(entity, attributes=(entity.state or "",)) for entity in turn.entities])
+        for turn in conversation.turns
+    ]
+    colours = colours_of(documents)
+    rows = [
+        _row(index, turn.speaker, document_html(document, colours=colours))
+        for index, (turn, document) in enumerate(zip(conversation.turns, documents, strict=True))
+    ]
     entries = "".join(
         f"<li><b>{escape(entry.type)}</b>: {escape(entry.state)} (turns {', '.join(map(str, entry.turns))})</li>"
         for entry in conversation.record

@@ -5,7 +5,7 @@ from ..records import Document
 from ..records.conversation import Conversation, Explanation
 from .dialog_html import conversation_html, explanation_html
 from .html import document_html
-from .tables import table_html
+from .tables import side_by_side, table_html
 
 
 def html_of(value: Document | Conversation | Explanation | Tabular) -> str:
@@ -16,4 +16,4 @@ def html_of(value: Document | Conversation | Explanation | Tabular) -> str:
             return conversation_html(value)
         case Explanation():
             return explanation_html(value)
-    return "".join(table_html(table, value.amounts, title) for title, table in value.tables().items())
+    return side_by_side(table_html(table, value.amounts, title) for title, table in value.tables().items())

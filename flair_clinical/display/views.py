@@ -1,5 +1,6 @@
 """Many documents at once, alone or against a second annotation of the same texts."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -9,21 +10,15 @@ from more_itertools import map_reduce
 
 from ..evaluation import analyze_errors
 from ..evaluation.detail_scores import differing_details
-from ..evaluation.error_analysis import FALSE_NEGATIVE, FALSE_POSITIVE, WRONG_LABEL, WRONG_LABEL_AND_SPAN, WRONG_SPAN
+from ..evaluation.error_analysis import Error
 from ..evaluation.pairing import name_of, paired
+from ..evaluation.tables import ALL
 from ..records import Document, Entity
-from .html import ERROR_COLOUR, NO_FORMULAS, document_html, hues_of
+from .html import ERROR_COLOUR, NO_FORMULAS, colours_of, document_html, legend_html
 from .pages import save_page
 
-_ERROR_LABELS = {
-    FALSE_POSITIVE: "extra",
-    FALSE_NEGATIVE: "missed",
-    WRONG_LABEL: "label",
-    WRONG_LABEL_AND_SPAN: "label, span",
-    WRONG_SPAN: "span",
-}
 _SECTION_STYLE = "border-top:1px solid #8884;padding:0.6em 0"
-_GRID_STYLE = "display:grid;grid-template-columns:fit-content(10em) minmax(0,1fr);gap:0.8em"
+_GRID_STYLE = "display:grid;grid-template-columns:fit-content(20%) minmax(0,1fr);gap:0.8em"
 # The rule shows where one side's lines end and the other's begin. A side's name may be a long path.
 _SIDE_STYLE = "opacity:0.65;padding:0.6em 0.6em 0 0;border-right:3px solid #8888;overflow-wrap:anywhere"
 
@@ -49,21 +44,35 @@ def view(
 ) -> View:
     """Each document under its id; with `predicted`, each above its prediction, and the entities that differ marked."""
     gold, guesses = _listed(documents), _listed(predicted or [])
-    hues = hues_of([*gold, *guesses])
+    colours = colours_of([*gold, *guesses])
+    sections = []
     if predicted is None:
-        bodies = [document_html(document, hues=hues) for document in gold]
+        for number, document in enumerate(gold, start=1):
+            sections.append(_section(name_of(document, number), document_html(document, colours=colours), []))
     else:
         subtyped = all(any(e.subtype for document in side for e in document.entities) for side in (gold, guesses))
-        bodies = [
-            _compared(*pair, differing_details(*pair, subtyped), sides, hues, only_differences)
-            for pair in paired(gold, guesses)
-        ]
-    sections = "".join(
-        f'<section style="{_SECTION_STYLE}"><b>{escape(name_of(document, number))}</b>{body}</section>'
-        for number, (document, body) in enumerate(zip(gold, bodies, strict=True), start=1)
-        if body
-    )
-    return View(f'<div class="{NO_FORMULAS}">{sections or "<p>Nothing to show.</p>"}</div>')
+        for number, (first, second) in enumerate(paired(gold, guesses), start=1):
+            errors, differing = analyze_errors([first], [second]).errors, differing_details(first, second, subtyped)
+            if errors or differing or not only_differences:
+                body = _compared(first, second, errors, differing, sides, colours)
+                sections.append(_section(name_of(first, number), body, errors))
+    html = legend_html(colours) + "".join(sections) if sections else "<p>Nothing to show.</p>"
+    return View(f'<div class="{NO_FORMULAS}">{html}</div>')
+
+
+def error_key(kind: str, entity_type: str) -> str:
+    """What a count of errors and the texts behind it have in common. A page shows it as it is."""
+    return kind if entity_type == ALL else f"{kind} ({entity_type})"
+
+
+def confusion_key(gold_type: str, predicted_type: str) -> str:
+    return f"gold {gold_type}, predicted {predicted_type}"
+
+
+def _section(name: str, body: str, errors: list[Error]) -> str:
+    keys = {error_key(error.kind, entity_type) for error in errors for entity_type in (error.entity.type, ALL)}
+    listed = json.dumps(sorted(keys | {confusion_key(*error.cell) for error in errors}))
+    return f'<section style="{_SECTION_STYLE}" data-errors="{escape(listed)}"><b>{escape(name)}</b>{body}</section>'
 
 
 def _listed(documents: Document | Iterable[Document]) -> list[Document]:
@@ -73,19 +82,16 @@ def _listed(documents: Document | Iterable[Document]) -> list[Document]:
 def _compared(
     gold: Document,
     predicted: Document,
+    errors: list[Error],
     differing: list[str],
     sides: Sequence[str],
-    hues: dict[str, int],
-    only_differences: bool,
+    colours: dict[str, str],
 ) -> str:
-    errors = analyze_errors([gold], [predicted]).errors
-    if only_differences and not (errors or differing):
-        return ""
-    gold_marks = [(error.gold, _ERROR_LABELS[error.kind]) for error in errors if error.gold]
-    predicted_marks = [(error.predicted, _ERROR_LABELS[error.kind]) for error in errors if error.predicted]
+    gold_marks = [(error.gold, error.kind) for error in errors if error.gold]
+    predicted_marks = [(error.predicted, error.kind) for error in errors if error.predicted]
     rows = [
         f'<small style="{_SIDE_STYLE}">{escape(side)}</small>'
-        + document_html(document, _by_index(marks, document), hues)
+        + document_html(document, _by_index(marks, document), colours)
         for side, document, marks in zip(sides, (gold, predicted), (gold_marks, predicted_marks), strict=True)
     ]
     note = f'<small style="color:{ERROR_COLOUR}">✗ details differ: {escape(", ".join(differing))}</small>'

@@ -35,7 +35,7 @@ def test_predictions_are_scored_analysed_and_compared(run):
     assert (found["nesting"]["inner"]["f1"], set(found["errors"]["kinds"].values())) == (1, {1})
     assert all(title in run(*arguments)[1] for title in ("Nesting", "Confusion", "95% intervals", "p_value"))
     assert run(*arguments, "-o", "page.html")[:2] == (0, "")
-    assert "✗ missed" in Path("page.html").read_text(encoding="utf-8")
+    assert "✗ false negative" in Path("page.html").read_text(encoding="utf-8")
 
 
 def test_gold_types_fold_as_the_predictions_subtypes_show(run):

@@ -10,16 +10,11 @@ from tests.analysis_samples import one_of_each_error
 from tests.samples import marked
 
 
-def test_each_box_is_taller_than_those_within_it():
-    html = marked("[F dolor de [B pie [A izq]]] y [F tos]")._repr_html_()
-    outer, middle, inner, flat = map(int, re.findall(r"padding:(\d+)px", html))
-    assert outer > middle > inner == flat
-
-
-def test_nine_types_get_nine_colours_that_hold_throughout_a_view():
+def test_nine_types_get_nine_colours_that_hold_throughout_a_view_and_its_legend():
     documents = [marked(f"[T{number} a]") for number in (*range(9), 4)]
-    colours = re.findall(r"background:hsl\((\d+)", view(documents).html)
-    assert len(set(colours)) == 9 and colours[4] == colours[9]
+    colours = re.findall(r"background:(#\w{6})", view(documents).html)
+    legend, boxes = colours[:9], colours[9:]
+    assert len(set(legend)) == 9 and boxes == [*legend, legend[4]]
 
 
 def test_attributes_and_relations_stand_on_their_entities():
@@ -30,7 +25,8 @@ def test_attributes_and_relations_stand_on_their_entities():
 
 def test_differences_are_marked_on_both_sides():
     marks = re.findall("✗ ([^<]*)", view(*one_of_each_error()).html)
-    assert marks == ["span", "label", "label, span", "missed", "span", "label", "label, span", "extra"]
+    both = ["right label, overlapping span", "wrong label, right span", "wrong label, overlapping span"]
+    assert marks == [*both, "false negative", *both, "false positive"]
 
 
 def test_only_differences_keeps_a_document_that_differs_in_an_attribute():
@@ -70,7 +66,7 @@ def test_a_page_is_not_written_over_a_text(tmp_path):
     ("gold", "guess", "notes"),
     [
         ("[Sign tos] seca", "[Result tos] seca", ["details differ: Subtypes"]),
-        ("[Sign tos seca]", "[Sign tos] seca", ["span", "span"]),
+        ("[Sign tos seca]", "[Sign tos] seca", ["right label, overlapping span"] * 2),
         ("[F tos] seca", "[Sign tos] seca", []),
     ],
 )

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from flair_clinical import InputError, read_dialogs, read_documents, write_dialogs, write_documents
-from flair_clinical.formats.tables import month_keys
+from flair_clinical.formats.tables import date_readings
 
 ENTITY = {"start": 3, "end": 6, "text": "HTA", "type": "X", "score": 1, "attributes": ["A"], "fragments": [[3, 6]]}
 DOCUMENT = {
@@ -168,5 +168,5 @@ def test_workbooks_with_a_damaged_part(tables, data):
         st.lists(st.sampled_from([*"0129-/., \u0663\uff12", "2017", "25", "ago", " de "])).map("".join), min_size=1
     )
 )
-def test_any_date_gives_a_month_or_none(dates):
-    assert all(re.fullmatch(r"\d{4}-\d\d", key) for key in month_keys(pl.Series(dates))["day_first"].drop_nulls())
+def test_any_date_gives_a_day_or_none(dates):
+    assert all(1900 < day.year < 2100 for day in date_readings(pl.Series(dates))["day_first"].drop_nulls())

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from flair_clinical import Document, InputError, read_dialogs, read_documents, write_documents
-from flair_clinical.formats.tables import TableDocuments, TableOptions, month_keys
+from flair_clinical.formats.tables import TableDocuments, TableOptions, date_readings
 from flair_clinical.runtime.errors import Losses
 from tests.samples import found
 
@@ -101,7 +101,7 @@ def test_a_text_that_ends_in_half_an_emoji(tmp_path, name):
 
 
 def test_a_date_typed_in_full_width_digits():
-    assert month_keys(pl.Series(["\uff12\uff10\uff11\uff17/\uff18/\uff12\uff15"]))["day_first"][0] == "2017-08"
+    assert str(date_readings(pl.Series(["\uff12\uff10\uff11\uff17/\uff18/\uff12\uff15"]))["day_first"][0]) == "2017-08-25"
 
 
 def test_an_ascii_locale(tmp_path):

@@ -12,7 +12,7 @@ import xlwt
 from hypothesis import given, strategies as st
 
 from flair_clinical import Document, Entity, InputError, read_documents, write_documents
-from flair_clinical.formats.tables import MonthKey, TableDocuments, TableOptions, date_order, delimited, month_keys
+from flair_clinical.formats.tables import TableDocuments, TableOptions, date_order, date_readings, delimited
 
 HEADER = ["SIGTE_ID", "RUN", "SOSPECHA_DIAG"]
 ROWS = [["007", "1-9", 'Cáncer; "grave",\r\nde colon'], ["008", "2-7", ""], ["010", "3-5", "NA"]]
@@ -213,23 +213,25 @@ def test_two_sheets_with_the_column_need_a_choice_also_in_a_large_workbook(tmp_p
     assert read(path, sheet="febrero") == [("1", "gota")]
 
 
-def test_every_spelling_of_a_date_gives_its_month():
+def test_every_spelling_of_a_date_gives_its_day():
     spellings = ["25-08-17", "25/8/2017 9:30", "25.08.2017", "2017-08-25 00:00:00", "2017/08/25", "2017-08-25T23:00Z"]
-    spellings += ["20170825", "25 Aug 2017", "25-ago-17", "25 de agosto de 2017", "August 25, 2017", "42972", "08/2017"]
-    spellings += ["25082017", "25AUG2017", "ago-17", "201708"]
-    assert month_keys(pl.Series(spellings))["day_first"].to_list() == ["2017-08"] * len(spellings)
-    assert month_keys(pl.Series(["", "pronto", "45/45/2017", "7", "1900-01-01"]))["day_first"].null_count() == 5
+    spellings += ["20170825", "25 Aug 2017", "25-ago-17", "25 de agosto de 2017", "August 25, 2017", "42972"]
+    spellings += ["25082017", "25AUG2017"]
+    assert set(date_readings(pl.Series(spellings))["day_first"]) == {datetime.date(2017, 8, 25)}
+    assert set(date_readings(pl.Series(["08/2017", "ago-17", "201708"]))["day_first"]) == {datetime.date(2017, 8, 1)}
+    unreadable = ["", "pronto", "45/45/2017", "31/02/2017", "7", "1900-01-01"]
+    assert set(date_readings(pl.Series(unreadable))["day_first"]) == {None}
 
 
 @given(st.dates(datetime.date(1970, 1, 1), datetime.date(2060, 1, 1)))
 def test_dates_in_either_order(date):
-    keys = month_keys(pl.Series([f"{date:%d/%m/%y}", f"{date:%m-%d-%Y}"]))
-    assert keys["day_first"][0] == keys["month_first"][1] == f"{date:%Y-%m}"
+    keys = date_readings(pl.Series([f"{date:%d/%m/%y}", f"{date:%m-%d-%Y}"]))
+    assert keys["day_first"][0] == keys["month_first"][1] == date
 
 
 def test_the_order_of_day_and_month_is_settled_for_the_whole_column(caplog):
     def order(*dates, month_first=None):
-        return date_order([MonthKey(*key) for key in month_keys(pl.Series(dates)).rows()], month_first, "list")
+        return date_order(date_readings(pl.Series(dates)), month_first, "list")
 
     assert (order("01/02/17", "25/02/17"), order("01/02/17", "02/25/17")) == ("day_first", "month_first")
     assert (order("01/02/17", month_first=True), caplog.text) == ("month_first", "")

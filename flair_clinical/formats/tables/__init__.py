@@ -1,26 +1,28 @@
 """Spreadsheets and data frames, in and out."""
 
-from .dates import MonthKey, date_order, month_keys
+from .dates import DATE_ORDERS, date_order, date_readings
 from .entities import TermOf, entity_frames
 from .frames import ColumnNames
 from .opening import TableDocuments, TableOptions, input_name, open_table, read_numbered_pairs, read_pairs
 from .table import Table
-from .writing import write_sheets, write_table
+from .writing import SheetStyle, rows_link, write_sheets, write_table
 
 __all__ = [
+    "DATE_ORDERS",
     "ColumnNames",
-    "MonthKey",
+    "SheetStyle",
     "Table",
     "TableDocuments",
     "TableOptions",
     "TermOf",
     "date_order",
+    "date_readings",
     "entity_frames",
     "input_name",
-    "month_keys",
     "open_table",
     "read_numbered_pairs",
     "read_pairs",
+    "rows_link",
     "write_sheets",
     "write_table",
 ]

@@ -1,7 +1,8 @@
 """Frames to files in which every text stays a text."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from io import BytesIO
 from itertools import chain
@@ -13,8 +14,19 @@ import polars as pl
 from ...runtime.errors import Losses
 
 _SHEET_ROWS = 1_048_576
+_SHEET_LINKS = 65_530
 _NEGATIVE_NUMBER = r"^-\d+(?:[.,]\d+)?$"
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+@dataclass(frozen=True)
+class SheetStyle:
+    """Columns go by name. `links` has a `rows_link`, or None, for each row; `missing` stands in for a null number."""
+
+    percentages: Collection[str] = ()
+    widths: Mapping[str, int] = field(default_factory=dict)
+    links: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+    missing: str | None = None
 
 
 class _OpenBuffer(BytesIO):
@@ -62,7 +74,7 @@ def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, separator: str,
 
 
 def write_sheets(
-    sheets: Mapping[str, Iterable[pl.DataFrame]], path: Path, losses: Losses, header: Sequence[str] | None = None
+    sheets: Mapping[str, Iterable[pl.DataFrame]], path: Path, losses: Losses, header: Sequence[str] | None = None, styles: Mapping[str, SheetStyle] | None = None
 ) -> None:
     """Write a workbook whose sheets are ready to filter. One that is too long for Excel goes on in another."""
     from xlsxwriter import Workbook
@@ -73,7 +85,7 @@ def write_sheets(
     workbook = Workbook(packed, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     try:
         for name, frames in sheets.items():
-            _write_sheet(workbook, name, frames, losses, header)
+            _write_sheet(workbook, name, frames, losses, header, (styles or {}).get(name, SheetStyle()))
         workbook.close()
     except FileCreateError as error:
         raise error.args[0] from None
@@ -87,6 +99,13 @@ def write_sheets(
         path.write_bytes(packed.getvalue())
 
 
+def rows_link(sheet: str, first: int, count: int) -> str | None:
+    """A link that selects rows of a table, counted from 0. There is none to the rows that go on in another sheet."""
+    if not count or first + 1 >= _SHEET_ROWS:
+        return None
+    return f"internal:'{sheet}'!A{first + 2}:Z{min(first + count + 1, _SHEET_ROWS)}"
+
+
 @contextmanager
 def _whole_or_not_at_all(path: Path) -> Iterator[None]:
     """For formats of which a part does not open."""
@@ -98,10 +117,12 @@ def _whole_or_not_at_all(path: Path) -> Iterator[None]:
 
 
 def _write_sheet(
-    workbook: Any, name: str, frames: Iterable[pl.DataFrame], losses: Losses, header: Sequence[str] | None
+    workbook: Any, name: str, frames: Iterable[pl.DataFrame], losses: Losses, header: Sequence[str] | None, look: SheetStyle
 ) -> None:
     day, moment = (workbook.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
     bold, sheet, line, parts = workbook.add_format({"bold": True}), None, _SHEET_ROWS, 0
+
+    percentage, absent = workbook.add_format({"num_format": "0.0%"}), workbook.add_format({"italic": True, "align": "right"})
 
     def write(values: Iterable[Any], style: Any = None) -> None:
         assert sheet
@@ -119,9 +140,19 @@ def _write_sheet(
                 has_time = isinstance(value, datetime) and value.time() != time()
                 sheet.write_datetime(line, column, value, moment if has_time else day)
             elif value is not None:
-                sheet.write_number(line, column, value)
+                if column in links and line <= _SHEET_LINKS and (link := links[column][line - 1]):
+                    # The cell keeps the link when the number takes the place of its text.
+                    sheet.write_url(line, column, link)
+                    sheet.write_number(line, column, value, workbook.get_default_url_format())
+                else:
+                    sheet.write_number(line, column, value, percentage if column in shares else None)
+            elif look.missing and column in numbers:
+                sheet.write_string(line, column, look.missing, absent)
 
     for frame in frames:
+        links = {frame.get_column_index(name): targets for name, targets in look.links.items()}
+        shares = {column for column, name in enumerate(frame.columns) if name in look.percentages}
+        numbers = {column for column, dtype in enumerate(frame.dtypes) if dtype.is_numeric()}
         for row in chain([None], frame.iter_rows()):
             if line == _SHEET_ROWS and (row or not sheet):
                 if sheet:
@@ -129,8 +160,9 @@ def _write_sheet(
                 parts += 1
                 sheet, line = workbook.add_worksheet(name if parts == 1 else f"{name} {parts}"), 0
                 sheet.freeze_panes(1, 0)
-                for column, dtype in enumerate(frame.dtypes):
-                    sheet.set_column(column, column, 30 if dtype == pl.String else 19 if dtype == pl.Datetime else 12)
+                for column, (heading, dtype) in enumerate(frame.schema.items()):
+                    width = 30 if dtype == pl.String else 19 if dtype == pl.Datetime else 12
+                    sheet.set_column(column, column, look.widths.get(heading, width))
                 write(header or frame.columns, bold)
                 line = 1
             if row:
