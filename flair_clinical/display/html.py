@@ -13,7 +13,9 @@ from ..records import Document, Entity, reading_order
 # These classes keep a notebook from reading text between dollar signs as a formula.
 NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 ERROR_COLOUR = "#d81b1b"
-_LABEL_STYLE = "font-size:0.65em;font-weight:bold;margin-left:0.4em;user-select:none;display:inline-block;white-space:normal"
+_LABEL_STYLE = (
+    "font-size:0.65em;font-weight:bold;margin-left:0.4em;user-select:none;display:inline-block;white-space:normal"
+)
 _DETAIL_STYLE = "font-style:normal;font-weight:normal;background:#fffb;border-radius:1em;padding:0 0.4em"
 # A box moves to the next line whole. One that is longer than a line wraps within itself.
 _BOX_STYLE = "display:inline-block;box-sizing:border-box;max-width:100%;margin:1px 0;padding:1px 4px;border-radius:4px"
@@ -99,6 +101,8 @@ def _labels(document: Document, errors: Mapping[int, str]) -> list[str]:
         words = [escape(entity.subtype or entity.type), "(part)" if entity.fragments else "", numbers.get(index)]
         words += [f'<i style="{_DETAIL_STYLE}">{escape(detail)}</i>' for detail in details[index] if detail]
         if index in errors:
-            words.append(f'<b style="{_DETAIL_STYLE};background:#fff;color:{ERROR_COLOUR}">✗ {escape(errors[index])}</b>')
+            words.append(
+                f'<b style="{_DETAIL_STYLE};background:#fff;color:{ERROR_COLOUR}">✗ {escape(errors[index])}</b>'
+            )
         labels.append(f'<small style="{_LABEL_STYLE}">{" ".join(filter(None, words))}</small>')
     return labels

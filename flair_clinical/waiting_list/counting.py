@@ -1,21 +1,25 @@
 """From a table of referrals to its report."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from ..coding.term_files import load_coder
+from ..formats.files import suffix_of
+from ..formats.suffixes import DELIMITED, WORKBOOKS
 from ..formats.tables import Table, TableOptions, names
 from ..models import NestedTagger
 from ..pipeline.tagging import tagger_of
-from ..runtime.errors import InputError, Losses, log
-from .batches import Read, read_referrals, referral_reader
+from ..runtime.errors import InputError, log
+from .about import About, ModelNotes
+from .batches import referral_reader
+from .changes import with_changes
 from .indicators import indicator_tables
-from .page import Example, ModelNotes, shown
+from .register import Registrar
 from .report import Report
-from .tally import Tally
+from .waits import cut_off_date, latest_date, with_waits
+
+_EXIT: names.Tiers = (("F_SALIDA",),)
 
 
 def report(
@@ -27,6 +31,9 @@ def report(
     by: str | None = None,
     date_column: str | None = None,
     month_first: bool | None = None,
+    cut_off: date | str | None = None,
+    previous: Any = None,
+    previous_sheet: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     terminology: str | Path | None = None,
@@ -36,45 +43,57 @@ def report(
     workers: int | None = None,
 ) -> Report:
     """Count what the referrals in a file, or in a pandas or Polars frame, say. A column that is None is looked for."""
-    source, text = TableOptions(column, sheet=sheet, encoding=encoding).open(table)
-    found = {
-        "group": source.choose(by, names.GROUP, "--by"),
-        "date": source.choose(date_column, names.DATE, "--date-column"),
-    }
-    columns = {"text": text} | {name: index for name, index in found.items() if index is not None}
-    given_id = source.choose(id_column, names.ID, "--id-column")
+
+    def opened(given: Any, sheet: str | None, encoding: str | None) -> tuple[Table, dict[str, int]]:
+        source, text = TableOptions(column, sheet=sheet, encoding=encoding).open(given)
+        found = {
+            "text": text,
+            "group": source.choose(by, names.GROUP, "--by"),
+            "date": source.choose(date_column, names.DATE, "--date-column"),
+            "id": source.choose(id_column, names.ID, "--id-column"),
+            "exit": source.find(_EXIT, "its header"),
+        }
+        if previous is not None and found["id"] is None:
+            raise source.lacks("--previous needs a column of ids in both lists; name it with --id-column")
+        return source, {name: index for name, index in found.items() if index is not None}
+
+    given_cut_off = cut_off_date(cut_off)
+    source, columns = opened(table, sheet, encoding)
+    if given_cut_off and "date" not in columns:
+        raise source.lacks("--cut-off needs a column of dates; name it with --date-column")
+    if not examples and "group" in columns and columns["group"] in (columns["text"], columns.get("id")):
+        raise InputError(f"{source.name}: a report to share cannot be grouped by its texts or ids; change --by")
+    if previous is None and previous_sheet:
+        raise InputError("--previous-sheet needs --previous")
+    earlier = None if previous is None else opened(previous, *_options_for(previous, previous_sheet, sheet, encoding))
     coder = load_coder(terminology, abbreviations, corrections, column)
-    tagger, tally = tagger_of(model, coder), Tally(for_sharing=not examples)
+    tagger = tagger_of(model, coder)
     with referral_reader(tagger, coder, workers) as read:
-        _count(source, columns, read, tally)
-        tables = indicator_tables(tally, month_first, source.name)
-        texts = {"text": text} | ({} if given_id is None else {"id": given_id})
-        chosen = dict(_examples(source, texts, shown(tables).values(), read)) if examples else None
-    group = source.columns[columns["group"]] if "group" in columns else None
-    title = Path(table).name if isinstance(table, str | Path) else ""
-    return Report(tables, title, ModelNotes.of(tagger), chosen, group)
+        registrar = Registrar(read, coder, for_sharing=not examples)
+        rows = registrar.rows_of(source, columns, month_first)
+        earlier_rows = registrar.rows_of(*earlier, month_first) if earlier else None
+    latest = latest_date(rows)
+    if earlier and earlier_rows is not None:
+        name, earlier_latest = earlier[0].name, latest_date(earlier_rows)
+        if latest and earlier_latest and earlier_latest > latest:
+            log.warning("%s: has later dates than %s; check that --previous is the older list", name, source.name)
+        rows, earlier_rows = with_changes(rows, earlier_rows, (source.name, name))
+    register = registrar.register(with_waits(rows, given_cut_off or latest, source.name), earlier_rows)
+    tables = indicator_tables(register, for_sharing=not examples)
+    about = About(ModelNotes.of(tagger), given_cut_off or latest, bool(given_cut_off), for_sharing=not examples)
+    if not examples:
+        return Report(tables, about)
+    group = source.columns[columns["group"]] if "group" in columns else ""
+    return Report(tables, about._replace(source=_name(table), previous=_name(previous), group=group), register)
 
 
-def _count(table: Table, columns: Mapping[str, int], read: Read, tally: Tally) -> None:
-    losses = Losses()
-    for batch in read_referrals(table, columns, read, losses):
-        tally.add(*batch)
-    losses["rows whose date could not be read, and so have no month"] += tally.unread_dates
-    losses.report(table.name)
-    if not table.size:
-        raise InputError(f"{table.name}: has no rows below its header")
-    if ("summary", "no_disease") not in tally.facts and ("summary", "with_disease") not in tally.facts:
-        log.warning("%s: every text is blank; if they are formulas, save the file from a spreadsheet", table.name)
+def _options_for(
+    previous: Any, own_sheet: str | None, sheet: str | None, encoding: str | None
+) -> tuple[str | None, str | None]:
+    """The earlier list is read as the current one is, as far as its format allows."""
+    suffix = suffix_of(Path(previous)) if isinstance(previous, str | Path) else None
+    return own_sheet or (sheet if suffix in WORKBOOKS else None), encoding if suffix in DELIMITED else None
 
 
-def _examples(
-    table: Table, columns: Mapping[str, int], counts: Iterable[pl.DataFrame], read: Read
-) -> Iterator[tuple[int, Example]]:
-    """Read the table again for the few rows that are shown, since keeping every candidate would keep most of it."""
-    wanted = {row for frame in counts for rows in frame["examples"].drop_nulls().to_list() for row in rows}
-    for batch in table.batches(columns, Losses()):
-        rows = batch.filter(pl.col("row").is_in(wanted))
-        for row, referral in zip(rows.to_dicts(), read(rows["text"]), strict=True):
-            yield row["row"], Example(row["row"], row.get("id"), referral.text, referral.mentions)
-        if batch["row"][-1] >= max(wanted):
-            return
+def _name(table: Any) -> str:
+    return Path(table).name if isinstance(table, str | Path) else ""

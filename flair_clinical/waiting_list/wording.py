@@ -1,11 +1,19 @@
 """The words of a report, in each language."""
 
 import json
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from ..runtime.errors import InputError
+
+type Words = Mapping[str, Any]
+
+# The columns that hold names of our own, and the part of the words that has these.
+_NAMING_COLUMNS = {"measure": "measures", "status": "statuses", "change": "changes", "table": "tables"}
 
 
 class Language(StrEnum):
@@ -19,5 +27,13 @@ class Language(StrEnum):
         return cls(code.lower())
 
 
-def wording(language: Language) -> dict[str, Any]:
+def wording(language: Language) -> Words:
     return json.loads((Path(__file__).parent / f"templates/{language.value}.json").read_bytes())
+
+
+def worded(frame: pl.DataFrame, words: Words) -> pl.DataFrame:
+    """A table or a list for a person to read."""
+    values = [pl.col(name).replace(words[part]) for name, part in _NAMING_COLUMNS.items() if name in frame.columns]
+    if "rows" in frame.columns:
+        values += [pl.col(name).fill_null(text) for name, text in words["missing"].items() if name in frame.columns]
+    return frame.drop("key", "other_key", strict=False).with_columns(values).rename(words["columns"], strict=False)

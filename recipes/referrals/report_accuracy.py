@@ -11,7 +11,7 @@ from flair_clinical.coding.catalogue import category_of, title_key
 from flair_clinical.evaluation import Counts
 from flair_clinical.models.locate import model_file
 from flair_clinical.waiting_list.batches import referral_reader
-from flair_clinical.waiting_list.facts import Fact, facts_of
+from flair_clinical.waiting_list.facts import Facts, facts_of
 
 MEASURES = ("comorbidity", "polypharmacy", "pending_procedures", "family_history")
 
@@ -28,10 +28,11 @@ def main(data: Path, model: str = "es-referrals", split: str = "dev", store: boo
 
 
 def accuracy(referrals: list[Referral], tagger: fc.NestedTagger) -> dict[str, Counts]:
-    rows = dict.fromkeys(("diseases", *MEASURES), Counts())
-    with referral_reader(tagger, fc.Coder(), workers=1) as read:
+    rows = dict.fromkeys(("principal", "diseases", *MEASURES), Counts())
+    coder = fc.Coder()
+    with referral_reader(tagger, coder, workers=1) as read:
         for labelled, found in zip(referrals, read(referral.text for referral in referrals), strict=True):
-            sides = by_labels(labelled), by_report(facts_of(found))
+            sides = by_labels(labelled), by_report(facts_of(found, coder))
             rows = {name: counts + Counts.of(*(side[name] for side in sides)) for name, counts in rows.items()}
     return rows
 
@@ -51,12 +52,14 @@ def by_labels(referral: Referral) -> dict[str, set[object]]:
         named["Disease", "relative"],
     )
     measures = {name: {name} if value else set() for name, value in zip(MEASURES, holds, strict=True)}
-    return {"diseases": named["Disease", "patient"], **measures}
+    principal: set[object] = {category_of(referral.principal.code)} if referral.principal else set()
+    return {"principal": principal, "diseases": named["Disease", "patient"], **measures}
 
 
-def by_report(facts: list[Fact]) -> dict[str, set[object]]:
-    measures = {name: {name} if ("summary", name) in facts else set() for name in MEASURES}
-    return {"diseases": {category_of(fact[1].lstrip("#")) for fact in facts if fact[0] == "diseases"}, **measures}
+def by_report(facts: Facts) -> dict[str, set[object]]:
+    measures = {name: {name} if name in facts.measures else set() for name in MEASURES}
+    diseases = {category_of(mention.term.code or mention.term.key) for mention in facts.named["diseases"]}
+    return {"principal": {facts.principal.category} - {None}, "diseases": diseases, **measures}
 
 
 if __name__ == "__main__":

@@ -101,7 +101,9 @@ def test_a_text_that_ends_in_half_an_emoji(tmp_path, name):
 
 
 def test_a_date_typed_in_full_width_digits():
-    assert str(date_readings(pl.Series(["\uff12\uff10\uff11\uff17/\uff18/\uff12\uff15"]))["day_first"][0]) == "2017-08-25"
+    assert (
+        str(date_readings(pl.Series(["\uff12\uff10\uff11\uff17/\uff18/\uff12\uff15"]))["day_first"][0]) == "2017-08-25"
+    )
 
 
 def test_an_ascii_locale(tmp_path):

@@ -7,7 +7,9 @@ import polars as pl
 from ...runtime.errors import InputError, log
 
 DATE_ORDERS = ("day_first", "month_first")
-_MONTHS = re.findall(r"\w+", "ene feb mar abr may jun jul ago sep oct nov dic jan feb mar apr may jun jul aug set oct nov dec")
+_MONTHS = re.findall(
+    r"\w+", "ene feb mar abr may jun jul ago sep oct nov dic jan feb mar apr may jun jul aug set oct nov dec"
+)
 _MONTH_NUMBERS = {name: index % 12 + 1 for index, name in enumerate(_MONTHS)}
 _SEPARATOR = r"(?:\s+de\s+|[-/., ]+)"
 _SPELLINGS = (

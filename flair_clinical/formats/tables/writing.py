@@ -74,7 +74,11 @@ def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, separator: str,
 
 
 def write_sheets(
-    sheets: Mapping[str, Iterable[pl.DataFrame]], path: Path, losses: Losses, header: Sequence[str] | None = None, styles: Mapping[str, SheetStyle] | None = None
+    sheets: Mapping[str, Iterable[pl.DataFrame]],
+    path: Path,
+    losses: Losses,
+    header: Sequence[str] | None = None,
+    styles: Mapping[str, SheetStyle] | None = None,
 ) -> None:
     """Write a workbook whose sheets are ready to filter. One that is too long for Excel goes on in another."""
     from xlsxwriter import Workbook
@@ -117,12 +121,20 @@ def _whole_or_not_at_all(path: Path) -> Iterator[None]:
 
 
 def _write_sheet(
-    workbook: Any, name: str, frames: Iterable[pl.DataFrame], losses: Losses, header: Sequence[str] | None, look: SheetStyle
+    workbook: Any,
+    name: str,
+    frames: Iterable[pl.DataFrame],
+    losses: Losses,
+    header: Sequence[str] | None,
+    look: SheetStyle,
 ) -> None:
     day, moment = (workbook.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
     bold, sheet, line, parts = workbook.add_format({"bold": True}), None, _SHEET_ROWS, 0
 
-    percentage, absent = workbook.add_format({"num_format": "0.0%"}), workbook.add_format({"italic": True, "align": "right"})
+    percentage, absent = (
+        workbook.add_format({"num_format": "0.0%"}),
+        workbook.add_format({"italic": True, "align": "right"}),
+    )
 
     def write(values: Iterable[Any], style: Any = None) -> None:
         assert sheet

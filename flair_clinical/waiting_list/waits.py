@@ -1,0 +1,41 @@
+"""The days that each referral has waited."""
+
+from datetime import date, datetime
+
+import polars as pl
+
+from ..runtime.errors import InputError, Losses, log
+
+# Each band's name, by its first day.
+BANDS = {0: "0-29", 30: "30-89", 90: "90-179", 180: "180-364", 365: "365-729", 730: "730+"}
+
+
+def cut_off_date(given: date | str | None) -> date | None:
+    """Only one spelling is taken, since a date alone cannot show whether its day or its month comes first."""
+    if not isinstance(given, str):
+        return given.date() if isinstance(given, datetime) else given
+    try:
+        return date.fromisoformat(given.strip())
+    except ValueError:
+        raise InputError("--cut-off takes a date as year-month-day, such as 2024-03-31") from None
+
+
+def latest_date(rows: pl.DataFrame) -> date | None:
+    """A date that is yet to come is a typing error."""
+    if "date" not in rows.columns:
+        return None
+    return rows.filter(pl.col("date") <= date.today()).select(pl.col("date").max()).item()
+
+
+def with_waits(rows: pl.DataFrame, cut_off: date | None, source: str) -> pl.DataFrame:
+    """Add `month`, `days` and `band`. A row that entered after the cut-off has no wait."""
+    if "date" not in rows.columns:
+        return rows
+    days = (pl.lit(cut_off, pl.Date) - pl.col("date")).dt.total_days().cast(pl.Int32)
+    rows = rows.with_columns(month=pl.col("date").dt.strftime("%Y-%m"), days=pl.when(days >= 0).then(days))
+    late = rows["date"].count() - rows["days"].count()
+    Losses({"rows dated after the cut-off or in the future, which have no wait": late}).report(source)
+    if cut_off:
+        log.info("%s: waits are counted up to %s; name another day with --cut-off", source, cut_off)
+    band = pl.coalesce(pl.when(pl.col("days") >= first).then(pl.lit(name)) for first, name in reversed(BANDS.items()))
+    return rows.with_columns(band=band)
