@@ -94,6 +94,7 @@ def readers_files(splits, dialog_splits, tmp_path_factory):
         write_dialogs([*dialog_splits["train"][:4], dialog_splits["dev"][0]], folder / name)
     referrals = pl.read_csv(ROOT / "recipes/samples/waiting-list.csv", separator=";", infer_schema=False)
     referrals.with_columns(COMUNA=pl.lit("Arica")).write_excel(folder / "lista.xlsx")
+    referrals.head(6).write_excel(folder / "last-week.xlsx")
     referrals.rename({"SOSPECHA_DIAG": "motivo"}).write_csv(folder / "lista.csv")
     pl.DataFrame({"text": ["Cataratas"], "code": ["H25.9"]}).write_excel(folder / "corrections.xlsx")
     (folder / "cie-10.csv").write_text("code,title\nJ45,Asma\n")

@@ -22,7 +22,9 @@ def save_evaluation(
 ) -> None:
     """Each count of errors leads to the texts that have them."""
     tables = (
-        table_html(errors.by_kind(), (), "Errors", lambda kind, name: error_key(kind, ALL) * (name == "errors")),
+        table_html(
+            errors.by_kind(), (), "Errors by kind", lambda kind, name: error_key(kind, ALL) * (name == "errors")
+        ),
         table_html(errors.by_type(), (), "Errors by type", lambda name, kind: error_key(kind, name)),
         # The diagonal counts the right entities too.
         table_html(errors.confusion(), (), "Confusion", lambda *types: confusion_key(*types) * (len({*types}) > 1)),

@@ -20,7 +20,7 @@ _DETAIL_STYLE = "font-style:normal;font-weight:normal;background:#fffb;border-ra
 # A box moves to the next line whole. One that is longer than a line wraps within itself.
 _BOX_STYLE = "display:inline-block;box-sizing:border-box;max-width:100%;margin:1px 0;padding:1px 4px;border-radius:4px"
 # They differ in lightness as well as in hue, and dark text reads on each. Red is kept for errors.
-_COLOURS = ("#8fc1f7", "#ffb866", "#9fe09a", "#fff38c", "#c3a3f0", "#ffcfe3", "#e4e6e9", "#4fcfc4", "#c9ab85")
+_COLOURS = ("#8fc1f7", "#4fcfc4", "#9fe09a", "#fff38c", "#c3a3f0", "#ffcfe3", "#e4e6e9", "#ffc27d", "#c9ab85")
 
 
 class _Box(NamedTuple):
@@ -93,7 +93,10 @@ def _labels(document: Document, errors: Mapping[int, str]) -> list[str]:
     """The HTML label of each entity. A relation is shown in its head's label, with the number given to its tail."""
     tails = sorted({relation.tail for relation in document.relations}, key=lambda index: document.entities[index].start)
     numbers = {index: f"#{number}" for number, index in enumerate(tails, start=1)}
-    details = [[*filter(None, (entity.code, entity.status)), *entity.attributes] for entity in document.entities]
+    details = [
+        [entity.code, entity.status, *(name for name in entity.attributes if name.lower() != entity.status)]
+        for entity in document.entities
+    ]
     for relation in document.relations:
         details[relation.head].append(f"{relation.type} → {numbers[relation.tail]}")
     labels = []

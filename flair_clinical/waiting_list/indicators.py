@@ -10,7 +10,7 @@ from ..coding.catalogue import title_of
 from .changes import CHANGES
 from .facts import CODED_STATUSES, MEASURES, ROW_STATUSES, TERM_TABLES
 from .register import Register
-from .sharing import withheld
+from .sharing import FEWEST_SHARED_ROWS, withheld
 from .waits import BANDS
 
 type Tables = Iterator[tuple[str, pl.LazyFrame]]
@@ -40,7 +40,7 @@ def indicator_tables(register: Register, for_sharing: bool) -> dict[str, pl.Data
     tables = {name: query.collect().cast({cs.integer(): pl.Int64}) for name, query in queries}
     if for_sharing:
         tables = {name: withheld(name, table) for name, table in tables.items()}
-    return {name: _finished(name, tables) for name in tables}
+    return {name: _finished(name, tables, for_sharing) for name in tables}
 
 
 def _summaries(rows: pl.LazyFrame, columns: Sequence[str], for_sharing: bool) -> Tables:
@@ -141,7 +141,7 @@ def _every_value(counts: pl.LazyFrame, column: str) -> pl.LazyFrame:
     return values.join(counts, on=column, how="left", nulls_equal=True).with_columns(pl.col("rows").fill_null(0))
 
 
-def _finished(name: str, tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
+def _finished(name: str, tables: dict[str, pl.DataFrame], for_sharing: bool) -> pl.DataFrame:
     """Add what follows from the counts: titles, the `share` of all rows or of the group's or month's, and the order."""
     table = tables[name].drop("dated", strict=False)
     if "category" in table.columns and "term" not in table.columns:
@@ -161,7 +161,11 @@ def _finished(name: str, tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
     else:
         table = table.with_columns(total=tables["summary"].filter(measure="rows")["rows"].first())
     if name == "changes_by_category":
-        table = table.with_columns(growth=pl.col("rows") - pl.col("previous"))
+        growth = pl.col("rows").fill_null(0) - pl.col("previous").fill_null(0)
+        # Between rounded counts, a step of five may be a single row.
+        table = table.with_columns(
+            growth=pl.when(growth.abs() > FEWEST_SHARED_ROWS).then(growth) if for_sharing else growth
+        )
         order = [-pl.col("growth"), *order]
     share = [] if name.startswith("changes") else [(pl.col("rows") / pl.col("total")).cast(pl.Float64).alias("share")]
     return table.sort(order, nulls_last=True).select(*labels, "rows", *share, pl.exclude(*labels, "rows", "total"))

@@ -55,8 +55,16 @@ def pieces(around: int | None = None) -> list[pl.Expr]:
     text, start, end = (pl.col(name) for name in _PLACE)
     before, after = text.str.head(start), text.str.slice(end)
     if around:
-        before = pl.when(start > around).then("…" + before.str.tail(around)).otherwise(before)
-        after = pl.when(after.str.len_chars() > around).then(after.str.head(around) + "…").otherwise(after)
+        before = (
+            pl.when(start > around)
+            .then("…" + before.str.tail(around).str.replace(r"^\S{1,20}\s", " "))
+            .otherwise(before)
+        )
+        after = (
+            pl.when(after.str.len_chars() > around)
+            .then(after.str.head(around).str.replace(r"\s\S{1,20}$", " ") + "…")
+            .otherwise(after)
+        )
     return [before.alias("before"), text.str.slice(start, end - start).alias("mention"), after.alias("after")]
 
 

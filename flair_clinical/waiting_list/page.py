@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..coding.catalogue import is_visit
 from ..display.pages import page
 from .about import About
 from .facts import CODED_STATUSES, ROW_STATUSES
@@ -53,6 +54,7 @@ def report_page(tables: Mapping[str, pl.DataFrame], register: Register | None, a
     environment.filters["percent"] = lambda value: f"{100 * value:.1f}\xa0%".translate(marks)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     data = page_data(register) if register else None
+    diagnoses = tables["categories"].drop_nulls("category")
     growth = tables.get("changes_by_category", pl.DataFrame(schema={"growth": pl.Int64}))
     body = environment.get_template("report.html").render(
         words=words,
@@ -61,7 +63,8 @@ def report_page(tables: Mapping[str, pl.DataFrame], register: Register | None, a
         tables={name: frame.to_dicts() for name, frame in shown(tables).items()},
         sizes={name: len(frame) for name, frame in tables.items()},
         summary={line["measure"]: line for line in tables["summary"].to_dicts()},
-        diagnoses=tables["categories"].drop_nulls("category").head(_TOP_ROWS).to_dicts(),
+        diagnoses=diagnoses.head(_TOP_ROWS).to_dicts(),
+        commonest=[line for line in diagnoses.to_dicts() if not is_visit(line["category"])][:1],
         categories=_by_column(tables["categories"], "chapter"),
         codes=_by_column(tables["codes"], "category"),
         growing=growth.filter(pl.col("growth") > 0).head(_TOP_ROWS).to_dicts(),

@@ -51,8 +51,9 @@ class Report:
         missing = words["withheld"] if self.about.for_sharing else None
         days = [words["columns"][name] for name in ("median_days", "p90_days")]
         parts = [self.about.cut_off_note(words), *[words["has_no_text"]] * self.about.for_sharing]
-        for name, frame in shown(self.counts).items():
-            frame = worded(frame, words)
+        tops = shown(self.counts)
+        for name in filter(tops.__contains__, words["tables"]):
+            frame = worded(tops[name], words)
             empty = [missing if dtype.is_numeric() else None for dtype in frame.dtypes]
             rows = [
                 [gap if cell is None else cell for cell, gap in zip(row, empty, strict=True)] for row in frame.rows()

@@ -39,7 +39,7 @@ def withheld(name: str, table: pl.DataFrame) -> pl.DataFrame:
     counts = cs.integer().as_expr()
     table = table.drop("longest_days", strict=False).with_columns(
         # A fraction of a day would tell how many rows lie behind it.
-        pl.when(pl.col("dated") >= fewest).then(pl.col(column).round())
+        pl.when(pl.col("dated") >= fewest).then(pl.col(column).round(mode="half_away_from_zero"))
         for column, fewest in _FEWEST_DATED_ROWS.items()
         if column in table.columns
     )

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import polars as pl
 
-from ..runtime.errors import InputError, Losses, log
+from ..runtime.errors import InputError, log
 
 # Each band's name, by its first day.
 BANDS = {0: "0-29", 30: "30-89", 90: "90-179", 180: "180-364", 365: "365-729", 730: "730+"}
@@ -33,8 +33,8 @@ def with_waits(rows: pl.DataFrame, cut_off: date | None, source: str) -> pl.Data
         return rows
     days = (pl.lit(cut_off, pl.Date) - pl.col("date")).dt.total_days().cast(pl.Int32)
     rows = rows.with_columns(month=pl.col("date").dt.strftime("%Y-%m"), days=pl.when(days >= 0).then(days))
-    late = rows["date"].count() - rows["days"].count()
-    Losses({"rows dated after the cut-off or in the future, which have no wait": late}).report(source)
+    if late := rows["date"].count() - rows["days"].count():
+        log.warning("%s: rows dated after the cut-off or in the future, which have no wait: %d", source, late)
     if cut_off:
         log.info("%s: waits are counted up to %s; name another day with --cut-off", source, cut_off)
     band = pl.coalesce(pl.when(pl.col("days") >= first).then(pl.lit(name)) for first, name in reversed(BANDS.items()))

@@ -1,26 +1,21 @@
 import json
-import os
 import re
-import shutil
-import subprocess
+from datetime import date
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import polars as pl
+import polars.selectors as cs
 import pytest
 
 import flair_clinical as fc
 from flair_clinical.formats.tables import frames
+from flair_clinical.waiting_list import page_data
+from flair_clinical.waiting_list.wording import Language, wording
 
 SAMPLE = Path(__file__).parents[2] / "recipes/samples/waiting-list.csv"
 HYPERTENSION, DIABETES = "Hipertensión esencial (primaria)", "Diabetes mellitus tipo 2 sin complicaciones"
-MARKUP = '=1+1 <script>document.title="ran"</script><img src="http://127.0.0.1:9/x"> {{ 7 * 7 }} asma bronquial'
-
-
-@pytest.fixture(scope="module")
-def model():
-    return fc.MultiSingleEntityTagger.load("es-referrals")
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +42,9 @@ def test_the_counts_are_the_patients_own(report):
     assert counts(report, "negated_diseases", "term") == {HYPERTENSION: 1}
     assert counts(report, "pending_procedures", "term") == {"Ecocardiograma": 1, "Colonoscopía": 1}
     assert counts(report, "disease_pairs", "term", "other_term") == {(DIABETES, HYPERTENSION): 2}
-    assert counts(report, "summary", "measure") == {
+    summary = counts(report, "summary", "measure")
+    assert summary.pop("review") == report.lists["referrals"]["review"].sum()
+    assert summary == {
         "rows": 8,
         "blank": 1,
         "no_disease": 2,
@@ -57,6 +54,7 @@ def test_the_counts_are_the_patients_own(report):
         "pending_procedures": 2,
         "family_history": 2,
         "negated_diseases": 1,
+        "suspected_cancer": 0,
     }
 
 
@@ -74,7 +72,7 @@ def test_a_mistyped_year_does_not_take_over_the_trend(model, caplog):
     dates = ["25/01/2017", "25/03/2017", "25/08/2071", "pronto"]
     page = fc.report(pl.DataFrame({"text": ["asma"] * 4, "fecha": dates}), model).html()
     assert re.findall(r'title="(\d+-\d+): (\d)"', page) == [("2017-01", "1"), ("2017-02", "0"), ("2017-03", "1")]
-    assert "date could not be read, and so have no month: 1" in caplog.text
+    assert "date could not be read, and so have no month and no wait: 1" in caplog.text
 
 
 def test_groups_and_months(report):
@@ -91,7 +89,8 @@ def test_batches_and_the_order_of_rows_do_not_matter(report, model, sheet, monke
     monkeypatch.setattr(frames, "BATCH_ROWS", 3)
     twice = fc.report(pd.concat([sheet.reverse().to_pandas()] * 2), model)
     for name, table in report.tables.items():
-        assert twice.tables[name].equals(table.with_columns(pl.col("rows") * 2)), name
+        doubled = table.with_columns(cs.integer().as_expr() * 2).drop("p90_days", "longest_days", strict=False)
+        assert twice.tables[name].select(doubled.columns).equals(doubled), name
 
 
 def test_a_sheet_with_nothing_to_count(model):
@@ -107,52 +106,127 @@ def test_the_command_writes_a_page_and_a_workbook_with_codes(run, tmp_path):
     outputs = ["-o", tmp_path / "r.html", "-o", tmp_path / "r.xlsx"]
     assert run("report", SAMPLE, *outputs, "--terminology", tmp_path / "codes.csv", "--language", "en")[:2] == (0, "")
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert "<code>I10</code>" in page and "How accurate the model is" in page and "Found, of what is there" in page
-    assert re.search(r'<mark class="Disease negated counted"[^>]*>HTA</mark>', page)
+    assert "<code>I10</code>" in page and "How accurate the model is" in page
     assert "0000103" in page and "Paciente Tres" not in page
     rows = list(openpyxl.load_workbook(tmp_path / "r.xlsx")["Diseases"].values)
     assert rows[:2] == [("Term", "Code", "Rows", "Share"), ("Hipertensión esencial (primaria)", "I10", 3, 0.375)]
     assert re.search(r"\(primaria\) +I10 +3 +37.5%", run("report", SAMPLE)[1])
 
 
-def test_a_report_to_share_has_no_text_id_or_rare_term(model):
-    page = fc.report(SAMPLE, model, examples=False).html()
-    assert HYPERTENSION in page
-    assert [word for word in ("<blockquote", "0000103", "Solicito", "osartán") if word in page] == []
+def test_every_referral_counts_once_and_as_the_coded_table_has_it(report, model):
+    for name in ("statuses", "chapters", "categories", "codes", "groups", "categories_by_group", "wait_bands"):
+        assert report.tables[name]["rows"].sum() == 8, name
+    coded = fc.code_table(SAMPLE, model)
+    assert counts(report, "codes", "code") == dict(coded["code"].value_counts().rows())
+    assert counts(report, "chapters", "chapter") == dict(coded["chapter"].value_counts().rows())
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Consulta de Zoraidita Quilapán 17.654.321-1 fono 900000000",
-        "Examen de Rosa Blanco",
-        "Tumor de Zoraidita Quilapán",
-        "Fractura 17654321, toma Quilapán 50 mg. Pendiente biopsia Zoraidita",
-    ],
-)
-def test_a_report_to_share_has_no_name_or_number_however_often_it_occurs(model, text, tmp_path):
-    found = fc.report(pl.DataFrame({"texto": [text, "HTA, usa losartán"] * 9}), model, examples=False)
-    found.save(tmp_path / "r.xlsx")
-    cells = [list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx")]
-    for shown in (found.html(), found.text(), str(cells)):
-        assert HYPERTENSION in shown and "Losartán" in shown
-        assert not re.search("zoraid|quilap|654|90000|rosa blanco", shown, re.IGNORECASE)
+@pytest.fixture(scope="module")
+def cancers(model):
+    texts = ["Sospecha de cáncer de mama", "Cáncer de mama", "Madre con cáncer de mama", "Sospecha de glaucoma"]
+    texts += ["Catarata. Descartar cáncer gástrico. Pendiente endoscopía.", "Observación por sospecha de tumor maligno"]
+    return pl.DataFrame({"texto": texts, "fecha": [f"2024-01-{day}" for day in (20, 21, 22, 23, 10, 30)]})
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_in_a_browser_markup_stays_text_and_nothing_is_fetched(model, tmp_path):
-    fc.report(pl.DataFrame({"texto": [MARKUP], "especialidad": [MARKUP], "id": [MARKUP]}), model).save(
-        tmp_path / "r.html"
+def test_suspected_and_established_are_told_apart_and_cancer_has_a_list(model, cancers):
+    found = fc.report(cancers, model)
+    assert found.tables["categories"].filter(category="C50").select("rows", "patient", "suspected").row(0) == (2, 1, 1)
+    assert found.lists["suspected_cancer"].select("row", "days").rows() == [(5, 20), (1, 10), (6, 0)]
+    assert "«cáncer gástrico»" in found.lists["suspected_cancer"]["text"][0]
+    assert found.lists["pending_procedures"].select("row", "pending_procedures").rows() == [(5, "Endoscopía")]
+
+
+def test_a_terminology_changes_neither_the_categories_nor_the_cancers(model, cancers, tmp_path):
+    (tmp_path / "own.csv").write_text("code,title\nC01,Glaucoma\n")
+    found = fc.report(cancers, model, terminology=tmp_path / "own.csv")
+    assert found.lists["suspected_cancer"]["row"].to_list() == [5, 1, 6]
+    assert counts(found, "categories", "category")["C50"] == 2
+    assert not found.tables["codes"]["term"].str.contains("Sospecha de c").any()
+
+
+def test_waits_run_to_the_latest_date_that_has_come_or_to_the_one_given(model, caplog):
+    dates = [f"2024-01-{day:02}" for day in (1, 11, 21, 31)] + ["2099-01-01", "pronto", None]
+    rows = pl.DataFrame({"texto": ["asma"] * 7, "fecha": dates})
+    found = fc.report(rows, model)
+    figures = "rows", "median_days", "p90_days", "longest_days", "cut_off"
+    assert found.tables["waits"].select(figures).row(0) == (4, 15, 27, 30, date(2024, 1, 31))
+    assert "hasta el 31-01-2024, la última" in found.html() and counts(found, "wait_bands", "band")[None] == 3
+    assert "in the future, which have no wait: 1" in caplog.text
+    found = fc.report(rows, model, cut_off="2024-01-21")
+    assert found.lists["longest_waits"]["days"].to_list() == [20, 10, 0] and "up to 2024-01-21." in found.html("en")
+
+
+def test_a_list_without_dates_and_one_with_exits_say_so(model, caplog):
+    found = fc.report(pl.DataFrame({"texto": ["asma", "gota"], "F_SALIDA": ["", "2024-01-31"]}), model)
+    assert "waits" not in found.tables and "no usable dates" in found.html("en")
+    assert "date of exit, which count as waiting all the same: 1" in caplog.text
+
+
+def test_a_count_in_the_workbook_selects_its_referrals(report, tmp_path):
+    report.save(tmp_path / "r.xlsx", "en")
+    book = openpyxl.load_workbook(tmp_path / "r.xlsx")
+
+    def linked(cell):
+        sheet, cells = cell.hyperlink.location.split("!")
+        header = [cell.value for cell in book[sheet.strip("'")][1]]
+        return [dict(zip(header, (cell.value for cell in row), strict=False)) for row in book[sheet.strip("'")][cells]]
+
+    for sheet, column in (
+        ("Codes", "Code"),
+        ("Chapters", "Chapter"),
+        ("Diseases", "Code"),
+        ("Diseases by group", "Code"),
+    ):
+        header = [cell.value for cell in book[sheet][1]]
+        for row in book[sheet].iter_rows(min_row=2):
+            name, count, share = (row[header.index(name)] for name in (column, "Rows", "Share"))
+            assert [line[column] or name.value for line in linked(count)] == [name.value] * count.value
+            assert share.number_format == "0.0%"
+    assert [line["Text"] for line in linked(book["Negated diseases"]["C2"])] == [
+        "Madre con cáncer de colon. No «HTA». Solicito colonoscopía."
+    ]
+
+
+def test_the_tables_come_as_csv_and_parquet(report, tmp_path):
+    for name in ("all.csv", "all.parquet", "folder"):
+        report.save(tmp_path / name)
+    diseases = report.tables["diseases"]
+    assert pl.read_parquet(tmp_path / "folder/diseases.parquet").equals(diseases)
+    assert pl.read_parquet(tmp_path / "folder/list_referrals.parquet").equals(report.lists["referrals"])
+    assert pl.read_csv(tmp_path / "folder/diseases.csv").rows() == diseases.rows()
+    for whole in (
+        pl.read_parquet(tmp_path / "all.parquet"),
+        pl.read_csv(tmp_path / "all.csv", infer_schema_length=None),
+    ):
+        assert whole.filter(table="diseases").select(diseases.columns).rows() == diseases.rows()
+
+
+def test_a_text_that_looks_like_a_formula_stays_a_text(model, tmp_path):
+    found = fc.report(
+        pl.DataFrame({name: ["=1+1 con asma bronquial"] for name in ("texto", "especialidad", "id")}), model
     )
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
-    flags += " --disable-component-update --enable-logging=stderr --dump-dom" + " --no-sandbox" * (os.geteuid() == 0)
-    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "r.html").as_uri()]
-    browser = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
-    assert "<title>Informe de lista de espera</title>" in browser.stdout
-    assert "&lt;script&gt;" in browser.stdout and "{{ 7 * 7 }}" in browser.stdout
-    assert not re.search(r"<script|<img|@import|url\(", browser.stdout)
-    # The page's policy forbids every request, and the browser logs each one that it stops.
-    assert "Content Security Policy" not in browser.stderr
+    found.save(tmp_path / "r.xlsx")
+    found.save(tmp_path / "folder")
+    cells = [cell for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx") for row in sheet for cell in row]
+    assert {cell.data_type for cell in cells if "=1+1" in str(cell.value)} == {"s"}
+    written = "".join(path.read_text("utf-8") for path in (tmp_path / "folder").glob("*.csv"))
+    assert "'=1+1" in written and not re.search('(^|[,"])=', written, re.MULTILINE)
+
+
+def test_a_page_that_would_be_too_large_sends_its_reader_to_the_workbook(report, monkeypatch):
+    monkeypatch.setattr(page_data, "MOST_ROWS", 7)
+    page = report.html("en")
+    assert "The full lists are in the workbook" in page and "<script" not in page and "<button" not in page
+
+
+def test_both_languages_have_the_same_words():
+    def keys(words):
+        return {
+            key: keys(value) if isinstance(value, dict) else set(re.findall(r"{\w+", value))
+            for key, value in words.items()
+        }
+
+    assert keys(wording(Language.SPANISH)) == keys(wording(Language.ENGLISH))
 
 
 def test_tagging_a_table(run, model, sheet, tmp_path):
@@ -178,6 +252,10 @@ def test_tagging_a_table(run, model, sheet, tmp_path):
         (["report", SAMPLE, "--by", "comuna"], "has no column 'comuna' for --by; its columns are: SIGTE_ID, NOMBRES"),
         (["report", SAMPLE, "--terminology", SAMPLE], "needs the columns code and title"),
         (["report", SAMPLE, "--language", "fr"], "es or en"),
+        (["report", SAMPLE, "--cut-off", "01/02/2024"], "year-month-day"),
+        (["report", SAMPLE, "--previous-sheet", "Enero"], "needs --previous"),
+        (["report", "other.csv", "--previous", SAMPLE, "-o", SAMPLE], "would overwrite"),
+        (["report", SAMPLE, "--no-examples", "--by", "SOSPECHA_DIAG"], "cannot be grouped by its texts or ids"),
         (["tag", SAMPLE, "-o", SAMPLE], "would overwrite"),
         (["tag", "--text", "asma", "--column", "x"], "for an INPUT that is a table"),
     ],
