@@ -38,9 +38,8 @@ def with_changes(rows: pl.DataFrame, previous: pl.DataFrame, names: tuple[str, s
 
 
 def _keys(rows: pl.DataFrame) -> pl.DataFrame:
-    """A spreadsheet drops an id's leading zeros on saving. Of rows that are alike, the oldest are the ones that left."""
-    ordered = rows.sort("date", descending=True, nulls_last=True, maintain_order=True) if "date" in rows else rows
-    return ordered.drop_nulls("id").select("row", "text_id", pl.col("id").str.strip_chars_start("0").str.to_uppercase())
+    """A spreadsheet drops an id's leading zeros on saving."""
+    return rows.drop_nulls("id").select("row", "text_id", pl.col("id").str.strip_chars_start("0").str.to_uppercase())
 
 
 def _changed(rows: pl.DataFrame, stayed: pl.Series, otherwise: str) -> pl.DataFrame:

@@ -29,15 +29,16 @@ _FIXED_ORDERS = {"measure": MEASURES, "status": ROW_STATUSES, "band": (*BANDS.va
 
 def indicator_tables(register: Register, for_sharing: bool) -> dict[str, pl.DataFrame]:
     """Every table has `rows`. Those of terms also have the terms' keys, which lead to the referrals."""
-    rows = register.rows.lazy().join(register.texts.lazy(), on="text_id")
+    texts = register.texts.drop("text").cast({cs.string(): pl.Categorical}).lazy()
+    rows = register.rows.lazy().join(texts, on="text_id")
     queries = (
         *_summaries(rows, register.rows.columns, for_sharing),
         *_principal_diagnoses(rows, register.rows.columns),
         *(_waits(rows) if "days" in register.rows.columns else ()),
-        *_changes(rows, register),
+        *(() if register.previous is None else _changes(rows, register.previous.lazy().join(texts, on="text_id"))),
         *_terms(register),
     )
-    tables = {name: query.collect().cast({cs.integer(): pl.Int64}) for name, query in queries}
+    tables = {name: query.collect().cast({cs.integer(): pl.Int64, cs.categorical(): pl.String}) for name, query in queries}
     if for_sharing:
         tables = {name: withheld(name, table) for name, table in tables.items()}
     return {name: _finished(name, tables, for_sharing) for name in tables}
@@ -53,7 +54,8 @@ def _summaries(rows: pl.LazyFrame, columns: Sequence[str], for_sharing: bool) ->
     most = 4 if for_sharing else 5
     for name, (counted, column) in SIZE_TABLES.items():
         size = pl.when(pl.col(column) < most).then(pl.col(column).cast(pl.String)).otherwise(pl.lit(f"{most}+"))
-        yield name, rows.filter(~pl.col("blank")).group_by(size.alias(counted)).len("rows")
+        sizes = rows.filter(~pl.col("blank")).group_by(column).len("rows")
+        yield name, sizes.group_by(size.alias(counted)).agg(pl.col("rows").sum())
 
 
 def _by_measure(sums: pl.LazyFrame, *view: str) -> pl.LazyFrame:
@@ -94,10 +96,7 @@ def _waits(rows: pl.LazyFrame) -> Tables:
     yield "wait_bands", _every_value(rows.group_by("band").len("rows"), "band")
 
 
-def _changes(rows: pl.LazyFrame, register: Register) -> Tables:
-    if register.previous is None:
-        return
-    previous = register.previous.lazy().join(register.texts.lazy(), on="text_id")
+def _changes(rows: pl.LazyFrame, previous: pl.LazyFrame) -> Tables:
     events = pl.concat(
         [
             rows.select("category", "change"),
@@ -138,6 +137,7 @@ def _terms(register: Register) -> Tables:
 
 def _every_value(counts: pl.LazyFrame, column: str) -> pl.LazyFrame:
     values = pl.LazyFrame({column: _FIXED_ORDERS[column]})
+    counts = counts.cast({column: pl.String})
     return values.join(counts, on=column, how="left", nulls_equal=True).with_columns(pl.col("rows").fill_null(0))
 
 

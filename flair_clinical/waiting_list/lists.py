@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import polars as pl
+import polars.selectors as cs
 
 from ..formats.tables.table import BATCH_ROWS
 from .indicators import LEVELS
@@ -28,7 +29,7 @@ def referral_lists(register: Register) -> dict[str, pl.LazyFrame]:
         return found.agg(column.str.join("; ").alias(table), pl.col("start", "end").first())
 
     def beside(rows: pl.LazyFrame, details: pl.LazyFrame) -> pl.LazyFrame:
-        return rows.join(details, on="text_id", maintain_order="left").drop("text_id")
+        return rows.join(details, on="text_id", maintain_order="left").drop("text_id").cast({cs.categorical(): pl.String})
 
     diseases = named("diseases", pl.coalesce("code", "term")).drop("start", "end")
     details = texts.select("text_id", *_DIAGNOSIS, "disease_count", "medication_count", *_PLACE)
@@ -78,7 +79,7 @@ def marked(referrals: pl.DataFrame) -> pl.DataFrame:
 
 
 def marked_parts(referrals: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Rows share their texts until these are marked, so a long list is marked a part at a time. There is at least one."""
+    """At least one part. Rows share their texts until these are marked, so a long list is not marked whole."""
     for start in range(0, len(referrals) or 1, BATCH_ROWS):
         yield marked(referrals.slice(start, BATCH_ROWS))
 

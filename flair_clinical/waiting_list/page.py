@@ -94,7 +94,7 @@ def _longest_waiting(register: Register) -> dict[str, list[dict[str, Any]]]:
 
 
 def _trend(summary: pl.DataFrame) -> list[dict[str, Any]]:
-    """The run of months that holds most rows, with null for a month of none: a mistyped year must not fill the chart."""
+    """The run of months that holds most rows, empty ones included: a mistyped year must not fill the chart."""
     totals = summary.filter(measure="rows").drop_nulls("month").select("month", "rows")
     if totals.is_empty():
         return []

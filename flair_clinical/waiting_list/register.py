@@ -33,6 +33,7 @@ class Register(NamedTuple):
 
     A row has `row` and `text_id`; and, as far as the table has them, `id`, `group`, `date`, `month`, `days`, `band`
     and `change`. A text has its `Principal` and whether each measure holds. A mention has its `table` and its term.
+    In rows, which may be millions, the names that repeat are categorical.
     """
 
     rows: pl.DataFrame
@@ -56,7 +57,7 @@ class Registrar:
         for rows, distinct, referrals in read_referrals(table, columns, self._read, losses):
             self._add(zip(distinct["text"].hash(), referrals, strict=True))
             rows = rows.with_columns(text_id=pl.col("text").hash()).drop("text")
-            rows = rows.with_columns(pl.col("^id$").str.strip_chars().replace("", None))
+            rows = rows.with_columns(pl.col("^id$").str.strip_chars().replace("", None), pl.col("^group$").cast(pl.Categorical))
             rows = rows.with_columns(pl.col("^(date|exit)$").str.contains(r"\w").name.prefix("has_"))
             if "date" in columns:
                 rows = rows.hstack(date_readings(rows["date"]))
@@ -114,7 +115,7 @@ def _one_spelling(groups: pl.Series) -> pl.Series:
     )
     chosen = _commonest(values.group_by("key", "name").agg(pl.col("len").sum()), "key", "name")
     values = values.drop("name").join(chosen, on="key")
-    return groups.replace_strict(values["group"], values["name"].replace("", None))
+    return groups.replace_strict(values["group"], values["name"].replace("", None).cast(pl.Categorical))
 
 
 def _commonest(counts: pl.DataFrame, key: str, name: str) -> pl.DataFrame:

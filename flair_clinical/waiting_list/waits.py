@@ -32,10 +32,12 @@ def with_waits(rows: pl.DataFrame, cut_off: date | None, source: str) -> pl.Data
     if "date" not in rows.columns:
         return rows
     days = (pl.lit(cut_off, pl.Date) - pl.col("date")).dt.total_days().cast(pl.Int32)
-    rows = rows.with_columns(month=pl.col("date").dt.strftime("%Y-%m"), days=pl.when(days >= 0).then(days))
+    dates = rows["date"].unique()
+    month = pl.col("date").replace_strict(dates, dates.dt.strftime("%Y-%m").cast(pl.Categorical))
+    rows = rows.with_columns(month=month, days=pl.when(days >= 0).then(days))
     if late := rows["date"].count() - rows["days"].count():
         log.warning("%s: rows dated after the cut-off or in the future, which have no wait: %d", source, late)
     if cut_off:
         log.info("%s: waits are counted up to %s; name another day with --cut-off", source, cut_off)
-    band = pl.coalesce(pl.when(pl.col("days") >= first).then(pl.lit(name)) for first, name in reversed(BANDS.items()))
+    band = pl.col("days").cut(list(BANDS)[1:], labels=list(BANDS.values()), left_closed=True)
     return rows.with_columns(band=band)

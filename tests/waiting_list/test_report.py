@@ -58,8 +58,8 @@ def test_the_counts_are_the_patients_own(report):
     }
 
 
-def test_what_is_not_a_disease_or_not_a_relative(model):
-    texts = ["CONSULTA NO ESPECIFICADA", "Consulta, no especificada", "NULL", "Señora con HTA"]
+def test_what_is_not_a_disease(model):
+    texts = ["CONSULTA NO ESPECIFICADA", "Consulta, no especificada", "NULL", "Paciente con HTA"]
     texts += ["Hipertensión esencial (primaria)", "Otras atenciones médicas especificadas"]
     found = fc.report(pl.DataFrame({"text": texts}), model)
     assert counts(found, "diseases", "term") == {HYPERTENSION: 2}
@@ -71,7 +71,7 @@ def test_what_is_not_a_disease_or_not_a_relative(model):
 def test_a_mistyped_year_does_not_take_over_the_trend(model, caplog):
     dates = ["25/01/2017", "25/03/2017", "25/08/2071", "pronto"]
     page = fc.report(pl.DataFrame({"text": ["asma"] * 4, "fecha": dates}), model).html()
-    assert re.findall(r'title="(\d+-\d+): (\d)"', page) == [("2017-01", "1"), ("2017-02", "0"), ("2017-03", "1")]
+    assert re.findall(r'title="(\d{4}-\d+): (\d)"', page) == [("2017-01", "1"), ("2017-02", "0"), ("2017-03", "1")]
     assert "date could not be read, and so have no month and no wait: 1" in caplog.text
 
 

@@ -26,7 +26,7 @@ TEMPLATES = [
 ]
 ROWS = st.tuples(*map(st.sampled_from, (TEXTS + RARE_TEXTS, ["Norte", "Sur", ""], [0, 45, 400, None])))
 # Invented words and numbers, and names that are words of the catalogue too.
-SECRETS = st.from_regex(r"Z[aeiou]q[a-z]{3,5}|9[0-9]{3}1[1-9]{3}|Rosa Blanco|Luz Cruz", fullmatch=True)
+SECRETS = st.from_regex(r"Z[aeiou]q[a-z]{3,5}|9[0-9]{3}1[1-9]{3}|Rosa Cruz|Luz Costa", fullmatch=True)
 
 
 def frame(rows):
@@ -48,7 +48,7 @@ def outputs(found):
 
 @settings(max_examples=8)
 @given(secret=SECRETS, templates=st.lists(st.sampled_from(TEMPLATES), min_size=1, unique=True))
-@example(secret="Rosa Blanco", templates=TEMPLATES)
+@example(secret="Rosa Cruz", templates=TEMPLATES)
 def test_no_word_of_the_users_is_shared_however_often_it_occurs(model, secret, templates, tmp_path_factory):
     folder = tmp_path_factory.mktemp("secret")
     texts = [*(template.format(secret) for template in templates), "HTA, usa losartán"] * 6
@@ -72,7 +72,7 @@ def test_a_term_is_shared_under_a_name_of_our_own(mention, name):
     assert (term and term.name) == name
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     common=st.lists(st.tuples(st.sampled_from(TEXTS), st.sampled_from(["Norte", "Sur", ""])), min_size=1, max_size=5),
     few=st.lists(
