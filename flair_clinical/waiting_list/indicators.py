@@ -38,7 +38,9 @@ def indicator_tables(register: Register, for_sharing: bool) -> dict[str, pl.Data
         *(() if register.previous is None else _changes(rows, register.previous.lazy().join(texts, on="text_id"))),
         *_terms(register),
     )
-    tables = {name: query.collect().cast({cs.integer(): pl.Int64, cs.categorical(): pl.String}) for name, query in queries}
+    tables = {
+        name: query.collect().cast({cs.integer(): pl.Int64, cs.categorical(): pl.String}) for name, query in queries
+    }
     if for_sharing:
         tables = {name: withheld(name, table) for name, table in tables.items()}
     return {name: _finished(name, tables, for_sharing) for name in tables}

@@ -29,7 +29,9 @@ def referral_lists(register: Register) -> dict[str, pl.LazyFrame]:
         return found.agg(column.str.join("; ").alias(table), pl.col("start", "end").first())
 
     def beside(rows: pl.LazyFrame, details: pl.LazyFrame) -> pl.LazyFrame:
-        return rows.join(details, on="text_id", maintain_order="left").drop("text_id").cast({cs.categorical(): pl.String})
+        return (
+            rows.join(details, on="text_id", maintain_order="left").drop("text_id").cast({cs.categorical(): pl.String})
+        )
 
     diseases = named("diseases", pl.coalesce("code", "term")).drop("start", "end")
     details = texts.select("text_id", *_DIAGNOSIS, "disease_count", "medication_count", *_PLACE)

@@ -57,7 +57,9 @@ class Registrar:
         for rows, distinct, referrals in read_referrals(table, columns, self._read, losses):
             self._add(zip(distinct["text"].hash(), referrals, strict=True))
             rows = rows.with_columns(text_id=pl.col("text").hash()).drop("text")
-            rows = rows.with_columns(pl.col("^id$").str.strip_chars().replace("", None), pl.col("^group$").cast(pl.Categorical))
+            rows = rows.with_columns(
+                pl.col("^id$").str.strip_chars().replace("", None), pl.col("^group$").cast(pl.Categorical)
+            )
             rows = rows.with_columns(pl.col("^(date|exit)$").str.contains(r"\w").name.prefix("has_"))
             if "date" in columns:
                 rows = rows.hstack(date_readings(rows["date"]))
