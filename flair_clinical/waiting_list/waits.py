@@ -8,6 +8,7 @@ from ..runtime.errors import InputError, log
 
 # Each band's name, by its first day.
 BANDS = {0: "0-29", 30: "30-89", 90: "90-179", 180: "180-364", 365: "365-729", 730: "730+"}
+_MOST_DAYS_BEYOND_THE_OTHERS = 180
 
 
 def cut_off_date(given: date | str | None) -> date | None:
@@ -21,10 +22,12 @@ def cut_off_date(given: date | str | None) -> date | None:
 
 
 def latest_date(rows: pl.DataFrame) -> date | None:
-    """A date that is yet to come is a typing error."""
+    """The latest that is no typing error: not in the future, nor far beyond all but a hundredth of the others."""
     if "date" not in rows.columns:
         return None
-    return rows.filter(pl.col("date") <= date.today()).select(pl.col("date").max()).item()
+    dates = pl.col("date").filter(pl.col("date") <= date.today())
+    usual_end = dates.to_physical().quantile(0.99, "higher")
+    return rows.select(dates.filter(dates.to_physical() <= usual_end + _MOST_DAYS_BEYOND_THE_OTHERS).max()).item()
 
 
 def with_waits(rows: pl.DataFrame, cut_off: date | None, source: str) -> pl.DataFrame:

@@ -156,6 +156,11 @@ def test_waits_run_to_the_latest_date_that_has_come_or_to_the_one_given(model, c
     assert found.lists["longest_waits"]["days"].to_list() == [20, 10, 0] and "up to 2024-01-21." in found.html("en")
 
 
+def test_one_mistyped_year_in_an_old_list_does_not_move_the_cut_off(model):
+    rows = pl.DataFrame({"texto": ["asma"] * 201, "fecha": ["2017-01-15", "2017-03-20"] * 100 + ["2021-03-20"]})
+    assert fc.report(rows, model).tables["waits"].select("rows", "cut_off").row(0) == (200, date(2017, 3, 20))
+
+
 def test_a_list_without_dates_and_one_with_exits_say_so(model, caplog):
     found = fc.report(pl.DataFrame({"texto": ["asma", "gota"], "F_SALIDA": ["", "2024-01-31"]}), model)
     assert "waits" not in found.tables and "no usable dates" in found.html("en")
