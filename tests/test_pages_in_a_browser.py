@@ -28,7 +28,9 @@ def folder(tmp_path_factory):
     more = [(MARKUP, MARKUP, "25-03-24", MARKUP), ("110", "", "", "Sospecha de cáncer de mama")]
     rows = pl.concat([sample, pl.DataFrame(more, sample.columns, orient="row")])
     previous = pl.concat([sample.head(3), sample.tail(1).with_columns(SIGTE_ID=pl.lit("99"))])
-    fc.report(rows, model, previous=previous).save(folder / "report.html", "en")
+    report = fc.report(rows, model, previous=previous)
+    report.save(folder / "report.html", "en")
+    (folder / "notebook.html").write_text(f"<meta charset=utf-8>{report._repr_html_()}", "utf-8")
     fc.report(pl.concat([rows] * 7), model, examples=False).save(folder / "shared.html")
     fc.report(pl.concat([sample] * 30), model).save(folder / "long.html", "en")
     (first,), (guess,) = one_of_each_error()
@@ -131,6 +133,12 @@ def test_filters_leave_their_rows_with_the_longest_wait_first(opened, filters, r
     for name, value in filters.items():
         (page.fill if name in ("search", "codes") else page.select_option)(f"dialog [name={name}]", value)
     assert [int(text.split()[1]) for text in texts(page, "dialog td:nth-child(2) small:first-of-type")] == rows
+
+
+def test_a_count_leads_to_its_referrals_in_a_notebook_too(opened):
+    frame = opened("notebook").frame_locator("iframe")
+    frame.locator(".tile button").first.click()
+    assert frame.locator("#found").inner_text() == "Se muestran 10 de 10."
 
 
 def test_a_long_list_comes_a_part_at_a_time(opened):

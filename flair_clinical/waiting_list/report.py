@@ -53,7 +53,7 @@ class Report:
         parts = [self.about.cut_off_note(words), *[words["has_no_text"]] * self.about.for_sharing]
         tops = shown(self.counts)
         for name in filter(tops.__contains__, words["tables"]):
-            frame = worded(tops[name], words)
+            frame = worded(tops[name], words, self.about.for_sharing)
             empty = [missing if dtype.is_numeric() else None for dtype in frame.dtypes]
             rows = [
                 [gap if cell is None else cell for cell, gap in zip(row, empty, strict=True)] for row in frame.rows()

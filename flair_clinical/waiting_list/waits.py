@@ -42,5 +42,5 @@ def with_waits(rows: pl.DataFrame, cut_off: date | None, source: str) -> pl.Data
         log.warning("%s: rows dated after the cut-off or in the future, which have no wait: %d", source, late)
     if cut_off:
         log.info("%s: waits are counted up to %s; name another day with --cut-off", source, cut_off)
-    band = pl.col("days").cut(list(BANDS)[1:], labels=list(BANDS.values()), left_closed=True)
+    band = pl.col("days").bin_intervals(list(BANDS)[1:], labels=list(BANDS.values()))
     return rows.with_columns(band=band)

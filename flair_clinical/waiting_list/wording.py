@@ -31,9 +31,10 @@ def wording(language: Language) -> Words:
     return json.loads((Path(__file__).parent / f"templates/{language.value}.json").read_bytes())
 
 
-def worded(frame: pl.DataFrame, words: Words) -> pl.DataFrame:
-    """A table or a list for a person to read."""
+def worded(frame: pl.DataFrame, words: Words, for_sharing: bool = False) -> pl.DataFrame:
+    """A table or a list for a person to read. For sharing, an empty table gets a line of nulls, to say "withheld"."""
     values = [pl.col(name).replace(words[part]) for name, part in _NAMING_COLUMNS.items() if name in frame.columns]
     if "rows" in frame.columns:
         values += [pl.col(name).fill_null(text) for name, text in words["missing"].items() if name in frame.columns]
-    return frame.drop("key", "other_key", strict=False).with_columns(values).rename(words["columns"], strict=False)
+    frame = frame.drop("key", "other_key", strict=False).with_columns(values).rename(words["columns"], strict=False)
+    return frame.clear(1) if for_sharing and frame.is_empty() else frame

@@ -38,7 +38,7 @@ def write_workbook(
     # The words have the sheets in the order in which a reader wants them.
     for name, title in words["tables"].items():
         if name in tables:
-            sheets[title] = [worded(tables[name], words)]
+            sheets[title] = [worded(tables[name], words, about.for_sharing)]
             links = {columns["rows"]: _links(name, tables[name], lists, words)} if lists and name in _LINKS else {}
             styles[title] = SheetStyle([columns["share"]], widths, links, words["withheld"] * about.for_sharing)
     for name, referrals in lists.items():

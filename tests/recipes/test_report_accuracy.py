@@ -1,4 +1,6 @@
-from flair_clinical import NestedTagger
+import polars as pl
+
+from flair_clinical import NestedTagger, report
 
 TEXT = "Madre con asma. No HTA. Gota. Pendiente ecografía."
 
@@ -14,3 +16,5 @@ def test_a_reports_counts_are_scored_against_labels_and_stored_in_the_models_fil
     scores = NestedTagger.load(tmp_path / "model").model_card["evaluation"]["scores"]
     # The labels wrongly give the patient the hypertension, and the scores must show that.
     assert [scores[name]["recall"] for name in ("diseases", "comorbidity", "family_history")] == [0.5, 0, 1]
+    page = report(pl.DataFrame({"text": [TEXT]}), tmp_path / "model").html("en")
+    assert "Found, of what is there" in page and "Category of the principal diagnosis" in page

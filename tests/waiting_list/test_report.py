@@ -156,6 +156,11 @@ def test_waits_run_to_the_latest_date_that_has_come_or_to_the_one_given(model, c
     assert found.lists["longest_waits"]["days"].to_list() == [20, 10, 0] and "up to 2024-01-21." in found.html("en")
 
 
+def test_a_band_starts_on_its_first_day(model):
+    rows = pl.DataFrame({"texto": ["asma"] * 3, "fecha": ["2024-01-01", "2024-01-02", "2024-01-31"]})
+    assert fc.report(rows, model).tables["wait_bands"].select("band", "rows").rows()[:2] == [("0-29", 2), ("30-89", 1)]
+
+
 def test_one_mistyped_year_in_an_old_list_does_not_move_the_cut_off(model):
     rows = pl.DataFrame({"texto": ["asma"] * 201, "fecha": ["2017-01-15", "2017-03-20"] * 100 + ["2021-03-20"]})
     assert fc.report(rows, model).tables["waits"].select("rows", "cut_off").row(0) == (200, date(2017, 3, 20))

@@ -123,5 +123,5 @@ def test_what_is_withheld_says_so(model):
     found = fc.report(pl.DataFrame({"texto": ["Catarata"] * 20 + ["Sífilis"] * 2}), model, examples=False)
     page, text, sheets, *_ = outputs(found)
     assert "Reservado" in page and "No se encontró nada" not in page and "<script" not in page
-    assert "withheld" in text and "reservado" in sheets
+    assert re.search(r"Medications\n.*\n +withheld", text) and "reservado" in sheets
     assert found.tables["codes"].select("category", "rows", "share").rows() == [("H26", 20, 1)]
