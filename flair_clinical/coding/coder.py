@@ -18,7 +18,7 @@ from .spelling import Speller
 from .terminology import Terminology
 from .words import Words, stems
 
-_TEXTS_AT_ONCE = 1024
+_TEXTS_AT_ONCE = 128
 # No title is longer, and the network reads fewer words than this holds.
 _LONGEST_WORDING = 300
 

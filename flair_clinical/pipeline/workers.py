@@ -17,7 +17,7 @@ from ..runtime.errors import InputError, log
 from ..runtime.processes import worker_pool
 from .worker_side import adopt, run_in_worker
 
-# A worker takes some seconds and 700 MB to start, which less text than this does not repay.
+# A worker takes some seconds and most of a gigabyte to start, which less text than this does not repay.
 _CHARACTERS_WORTH_WORKERS = 500_000
 _MOST_WORKERS_UNASKED = 8
 # One to work on, and one to follow it while this process is busy with its own.

@@ -1,6 +1,7 @@
 """Time `code` or `report` on a sheet of a million short diagnoses and 20,000 distinct long referrals. Run it alone.
 
-The sheet is made in OUTPUT once. Memory is the peak of the sum over the command's processes.
+The sheet is made in OUTPUT once. Memory is the peak of the sum over the command's processes; on Linux, the libraries that
+they share count once.
 """
 
 import random
@@ -34,11 +35,16 @@ def main(
     process = psutil.Popen([sys.executable, "-m", "flair_clinical", command, sheet, *options])
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        time.sleep(0.1)
+            peak = max(peak, sum(map(memory_of, [process, *process.children(recursive=True)])))
+        time.sleep(0.5)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     print(f"{sheet.name}: {time.perf_counter() - started:.1f} s, {peak / 1e9:.2f} GB")
+
+
+def memory_of(process: psutil.Process) -> int:
+    memory = process.memory_full_info()
+    return getattr(memory, "pss", memory.rss)
 
 
 def write_sheet(corpus: Path, path: Path, sentences: int) -> None:

@@ -30,7 +30,7 @@ _OF_ALL = (Status.PATIENT, Status.PAST, Status.NEGATED, Status.RELATIVE)
 _OF_PROBLEMS = (*_OF_ALL, Status.SUSPECTED, Status.VISIT)
 _STATUSES_BY_KIND = (_OF_PROBLEMS, (*_OF_ALL, Status.ALLERGY), (*_OF_ALL, Status.PENDING, Status.VISIT), _OF_PROBLEMS)
 _MARK_SIZE = 16
-_BATCH_TOKENS = 16_384
+_BATCH_TOKENS = 8192
 
 
 @dataclass(frozen=True)
