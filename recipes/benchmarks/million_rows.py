@@ -1,7 +1,7 @@
 """Time `code` or `report` on a sheet of a million short diagnoses and 20,000 distinct long referrals. Run it alone.
 
-The sheet is made in OUTPUT once. Memory is the peak of the sum over the command's processes; on Linux, the libraries that
-they share count once.
+The sheet is made in OUTPUT once. Memory is the peak of the sum over the command's processes. On Linux, the libraries
+that they share count once.
 """
 
 import random

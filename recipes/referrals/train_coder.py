@@ -178,13 +178,26 @@ def not_clinical(draw: random.Random) -> Iterator[Example]:
     given_names, surnames = map(str.split, (LABELS / "names.txt").read_text("utf-8").splitlines())
     for _ in range(500):
         yield Example(" ".join([draw.choice(given_names), *draw.sample(surnames, draw.randint(1, 2))]), "")
-    for _ in range(1000):
-        form = draw.choice(["##.###.###-#", "########-#", "+56 9 #### ####", "##/##/20##", "#", "##", "#####", "#.#"])
-        yield Example(re.sub("#", lambda _: draw.choice(digits), form), "")
-    for _ in range(4000):
-        keys = draw.choice([ascii_lowercase, ascii_lowercase, "asdfghjkl", "qwertyuiop", "x"])
-        words = ("".join(draw.choices(keys, k=draw.randint(4, 9))) for _ in range(draw.randint(1, 3)))
-        yield Example(" ".join(words), "")
+    yield from (Example(number(draw), "") for _ in range(1000))
+    yield from (Example(" ".join(nonsense(draw) for _ in range(draw.randint(1, 3))), "") for _ in range(4000))
+
+
+def number(draw: random.Random) -> str:
+    form = draw.choice(["##.###.###-#", "########-#", "+56 9 #### ####", "##/##/20##", "#", "##", "#####", "#.#"])
+    return re.sub("#", lambda _: draw.choice(digits), form)
+
+
+def nonsense(draw: random.Random) -> str:
+    keys = draw.choice([ascii_lowercase, ascii_lowercase, "asdfghjkl", "qwertyuiop", "x"])
+    return "".join(draw.choices(keys, k=draw.randint(4, 9)))
+
+
+def with_noise(example: Example, draw: random.Random) -> str:
+    """A cancer's stage, a number or an unknown word beside a diagnosis does not take its code away."""
+    if example.code.startswith("C") and draw.random() < 0.3:
+        parts = [f"{letter}{draw.choice(values)}" for letter, values in (("T", "1234x"), ("N", "0123x"), ("M", "01x"))]
+        return f"{example.text} {draw.choice(['', '', 'p', 'c'])}{draw.choice(['', '', ' ']).join(parts)}"
+    return f"{example.text} {draw.choice([number, nonsense])(draw)}" if draw.random() < 0.06 else example.text
 
 
 def varied_bag(text: str, draw: random.Random) -> Bag:
@@ -225,7 +238,7 @@ def fit(
         shuffled = [*examples, *not_clinical(draw)]
         draw.shuffle(shuffled)
         for batch in batched(shuffled, 512, strict=False):
-            wordings = Bags.of([varied_bag(example.text, draw) for example in batch])
+            wordings = Bags.of([varied_bag(with_noise(example, draw), draw) for example in batch])
             wordings = wordings._replace(weights=torch.dropout(wordings.weights, 0.2, train=True))
             queries = network(wordings, Bags.of([varied_context(example, contexts, draw) for example in batch]))
             categories = torch.tensor([category_numbers[category_of(example.code)] for example in batch])
