@@ -43,7 +43,7 @@ FINE_TYPES = marked(
     "[Laboratory_Procedure hemograma], [Diagnostic_Procedure eco], [Therapeutic_Procedure cirugía]",
     "train/fine",
 )
-DOUBTED = Document("¿asma?", [Entity(1, 5, "asma", "Disease", attributes=("Suspected",))], id="train/doubted")
+DOUBTED = Document("¿asma?", [Entity(1, 5, "asma", "Disease", attributes=("Suspected", "Dudoso"))], id="train/doubted")
 
 
 def blocks(page, language):

@@ -43,9 +43,10 @@ _VISITS = re.compile(r"Z(?:0|1[0-3]|2[03-9]|3[0-2469]|4[01]|7[016])")
 _BLOCK = re.compile(r",\s*\([^()]*\)?\s*$")
 _BARE_TITLE = re.compile(r"\w+, no especificad[ao]")
 _LONG_WORD = re.compile(r"[^\W\d]{5,}")
+_MINUS = re.compile(r"\(\s*[-\u2013\u2212]\s*\)")
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
 _CODE = re.compile(r"([A-Z]\d\d)[., ]?(?:(\d[\dA-Z]{0,3})|[X-])?[*+†]?")
-_TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:[.,]?(\d)\d?|[.,]?([Xx]))?(?![^\W_])")
+_TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:\.?(\d)\d?|\.?([Xx]))?(?![^\W_])")
 
 
 @lru_cache(maxsize=1)
@@ -97,8 +98,8 @@ def without_block(text: str) -> str:
 
 
 def title_key(text: str) -> str:
-    """Equal for a title in any letter case, and with any accents, spaces and signs."""
-    return _NOT_A_LETTER_OR_DIGIT.sub("", unaccented(text).lower())
+    """Equal for a title in any letter case, and with any accents, spaces and signs, but for the "(-)" of a denial."""
+    return _NOT_A_LETTER_OR_DIGIT.sub("", _MINUS.sub("negativo", unaccented(text).lower()))
 
 
 def title_hash(text: str) -> int:
@@ -109,8 +110,7 @@ def title_hash(text: str) -> int:
 
 def typed_codes(text: str) -> list[str]:
     """What is written like a code. Among other words that takes four characters, since T12 is also a vertebra."""
-    return [
-        match[1].upper() + (f".{match[2]}" if match[2] else "")
-        for match in _TYPED_CODE.finditer(text)
-        if match[2] or match[3] or match[0] == text.strip(" .-()")
-    ]
+    if len(text) < 20 and (code := dotted(text.strip(" .-()"))):
+        return [code[:5]]
+    matches = (match for match in _TYPED_CODE.finditer(text) if match[2] or match[3])
+    return [match[1].upper() + (f".{match[2]}" if match[2] else "") for match in matches]

@@ -133,7 +133,10 @@ class Coder:
                 # Within a referral, "asma" is a disease of no stated kind, and not the name of a category.
                 is_category = wording.source == Source.TITLE and category_of(icd) == stated
                 icd, score = stated if is_alone else icd if is_category else stated[:5], 1.0
-            yield self.corrected(mention, icd) or self.coding_of(icd, wording.source, score, wording.words)
+            coding, correction = self.coding_of(icd, wording.source, score, wording.words), self.corrected(mention, icd)
+            # A correction that only confirms the code leaves a title a title.
+            is_confirmed = correction and coding.code and correction.code == coding.code
+            yield coding._replace(score=1.0) if is_confirmed else correction or coding
 
     def _ranked(self, text: str, wording: _Wording, numbers: list[int], scores: list[float]) -> list[Candidate]:
         names = shipped_network().codes

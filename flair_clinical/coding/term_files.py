@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..formats.tables import names, read_numbered_pairs, read_pairs
 from ..runtime.errors import InputError
-from .catalogue import dotted, title_key, title_of
+from .catalogue import dotted, title_key, titles
 from .coder import Coder
 
 
@@ -16,22 +16,24 @@ def load_coder(
     column: str | None = None,
 ) -> Coder:
     """The corrections may be an earlier output, whose text is in the `column` that was named for the input."""
-    titles = [pair for pair in read_pairs(terminology, names.CODE, names.TITLE) if pair[1]] if terminology else []
-    if terminology and not titles:
+    own_titles = [pair for pair in read_pairs(terminology, names.CODE, names.TITLE) if pair[1]] if terminology else []
+    if terminology and not own_titles:
         raise InputError(f"{terminology}: has no row with both a code and a title")
     expansions = read_pairs(abbreviations, names.ABBREVIATION, names.EXPANSION) if abbreviations else []
-    corrected = _corrections(corrections, column, {code for code, _ in titles}) if corrections else {}
-    return Coder(corrected, titles, dict(expansions))
+    corrected = _corrections(corrections, column, {code for code, _ in own_titles}) if corrections else {}
+    return Coder(corrected, own_titles, dict(expansions))
 
 
 def _corrections(path: str | Path, column: str | None, own_codes: Container[str]) -> dict[str, str]:
-    text_names = [*([[column]] if column else []), *names.TEXT]
+    text_names = [["text"], *([[column]] if column else []), *names.TEXT]
     firsts: dict[str, tuple[int, str]] = {}
     for row, text, typed in read_numbered_pairs(path, text_names, [names.CODE[0][:1], *names.CODE]):
         code = typed if not typed or typed in own_codes else dotted(typed)
-        if code is None or not (code == "" or code in own_codes or title_of(code)):
-            raise InputError(f"{path}, row {row}: its code is not one of ICD-10; write one such as K02.1, or none")
+        if code is None or not (code == "" or code in own_codes or code in titles()):
+            raise InputError(
+                f"{path}, row {row} below the header: its code is not in the catalogue; write one like K02.1, or none"
+            )
         first_row, first_code = firsts.setdefault(title_key(text), (row, code))
         if code != first_code:
-            raise InputError(f"{path}: rows {first_row} and {row} give one text two codes; keep one of them")
+            raise InputError(f"{path}: rows {first_row} and {row} below the header give one text two codes; keep one")
     return {key: code for key, (_, code) in firsts.items() if key}

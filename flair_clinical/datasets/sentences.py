@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from flair.data import Relation, Sentence, Span, Token
 
 from ..records import Offsets
-from ..tokenization import LAYERS, Detail, TokenSpan
+from ..tokenization import CODE, LAYERS, STATUS, Detail, TokenSpan
 
 _SOURCE = "source_text"
 _FIXED = "tokens_are_fixed"
@@ -79,9 +79,18 @@ def coverage_of(sentence: Sentence) -> Coverage:
 
 def remove_spans(sentence: Sentence, label_type: str, layers: Iterable[str]) -> None:
     """Remove the labels under `label_type`, and those in these `layers` of its details."""
-    for name in (label_type, *(_layer_name(layer, label_type) for layer in layers)):
-        if name in sentence.annotation_layers:
+    if label_type in sentence.annotation_layers:
+        sentence.remove_labels(label_type)
+    for layer in layers:
+        if (name := _layer_name(layer, label_type)) in sentence.annotation_layers:
+            # Programs have labels of their own under such common names, and those say nothing of a type.
+            labels = sentence.annotation_layers[name] if layer in (STATUS, CODE) else []
+            foreign = [label for label in labels if "of" not in label.metadata]
             sentence.remove_labels(name)
+            for label in foreign:
+                part = label.data_point
+                part = sentence[slice(*_range(part))] if isinstance(part, Span) else part
+                part.add_label(name, label.value, label.score, **label.metadata)
 
 
 def add_spans(sentence: Sentence, spans: Iterable[TokenSpan], label_type: str) -> None:

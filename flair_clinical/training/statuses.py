@@ -1,5 +1,6 @@
 """Teach a tagger the statuses that a corpus gives."""
 
+import shutil
 from collections import Counter
 from collections.abc import Mapping
 from copy import deepcopy
@@ -11,9 +12,9 @@ from ..datasets.base import SplitCorpus
 from ..datasets.statuses import status_sentences, with_annotated_statuses
 from ..models import NestedTagger, StatusTagger
 from ..models.locate import MODEL_FILE
-from ..models.statuses.tagger import EITHER
+from ..models.statuses.tagger import EITHER, can_have
 from ..records import Document
-from ..records.statuses import STATUS_ATTRIBUTES, TYPES_WITH_STATUS, Status
+from ..records.statuses import STATUS_ATTRIBUTES, TYPES_WITH_STATUS, Status, status_named_by
 from ..runtime.errors import InputError, log
 from .run import train
 from .settings import TrainingSettings
@@ -31,6 +32,7 @@ def train_statuses(
     A gold status is an entity's `status`, or one that its attributes name. `attributes` gives the statuses of
     attributes that have other names.
     """
+    # The user's names come first, and keep their meanings.
     meanings = {**(attributes or {}), **STATUS_ATTRIBUTES, **(attributes or {})}
     config = replace(tagger.config, statuses=True, status_attributes=meanings)
     start = tagger.answers.status_tagger or StatusTagger.load("es-statuses")
@@ -39,9 +41,13 @@ def train_statuses(
         for split, own in corpus.documents.items()
         if split != "test"
     }
-    counts = Counter(e.status for document in documents.get("train", []) for e in document.entities if e.status)
-    if unknown := sorted(set(counts) - set(Status)):
+    entities = [entity for document in documents.get("train", []) for entity in document.entities]
+    if unknown := sorted({entity.status for entity in entities if entity.status} - set(Status)):
         raise InputError(f"{corpus.name}: a status is one of {', '.join(Status)}, got {unknown[0]!r}")
+    used = {attribute for entity in entities for attribute in entity.attributes}
+    if unused := [name for name in attributes or {} if not status_named_by(used, {name: meanings[name]})]:
+        raise InputError(f"{corpus.name}: no entity of the train split has the attribute {unused[0]!r}")
+    counts = Counter(e.status for e in entities if e.status and can_have(e.type, e.status))
     if counts.keys() <= {Status.PATIENT}:
         raise InputError(
             f"{corpus.name}: no Disease, Medication or Procedure of the train split has an attribute that names a "
@@ -53,11 +59,14 @@ def train_statuses(
     sentences = {
         split: list(status_sentences(_completed(own, unmarked), corpus.tokenizer)) for split, own in documents.items()
     }
-    student = deepcopy(start)
-    train(student, SplitCorpus(sentences, corpus.name), Path(folder, "statuses"), settings)
+    student, work = deepcopy(start), Path(folder, "unfinished-statuses")
+    train(student, SplitCorpus(sentences, corpus.name), work, settings)
     trained = tagger.with_statuses(student)
     trained.config = replace(config, status_attributes={})
+    # A report must not show scores that the earlier status model earned.
+    trained.model_card = {key: value for key, value in (tagger.model_card or {}).items() if key != "evaluation"}
     trained.save(Path(folder, MODEL_FILE))
+    shutil.rmtree(work)
     return trained
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
-from ..models import NestedTagger
+from ..models import Tagger
 from ..records.statuses import DISEASE, Status, status_named_by
 
 
@@ -16,7 +16,7 @@ class ModelNotes(NamedTuple):
     dev_f1: float
 
     @classmethod
-    def of(cls, tagger: NestedTagger) -> ModelNotes:
+    def of(cls, tagger: Tagger) -> ModelNotes:
         card, config = tagger.model_card or {}, tagger.config
         named = status_named_by(config.scheme.attributes.get(DISEASE, ()), config.status_attributes)
         knows_context = config.statuses and bool(tagger.answers.status_tagger or named == Status.NEGATED)

@@ -9,7 +9,7 @@ import polars as pl
 from ..coding.coder import Coder
 from ..coding.terms import Terms
 from ..formats.tables import Table
-from ..models import NestedTagger
+from ..models import Tagger
 from ..pipeline.progress import progress_bar
 from ..pipeline.repeats import distinct_tagger
 from ..records import Document
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
 
 
 @contextmanager
-def referral_reader(tagger: NestedTagger, coder: Coder, workers: int | None) -> Iterator[Read]:
+def referral_reader(tagger: Tagger, coder: Coder, workers: int | None) -> Iterator[Read]:
     """A function from texts to referrals, which uses all cores for many, and remembers the latest."""
     check_types(tagger.entity_types)
     terms = Terms.of(tagger.answers.coder or coder)

@@ -16,7 +16,7 @@ from ..formats.files import suffix_of
 from ..formats.output import writing
 from ..formats.tables import TableOptions, input_name, write_table
 from ..formats.tables.typed import with_types
-from ..models import NestedTagger
+from ..models import Tagger
 from ..pipeline.tagging import tagger_of
 from ..records.statuses import DISEASE, MEDICATION, PROCEDURE, Status
 from ..runtime.errors import InputError, Losses, log
@@ -34,7 +34,7 @@ _SHOWN_CHARACTERS = 50
 
 def code_table(
     table: Any,
-    model: str | Path | NestedTagger = "es-referrals",
+    model: str | Path | Tagger = "es-referrals",
     *,
     column: str | None = None,
     sheet: str | None = None,
@@ -52,13 +52,15 @@ def code_table(
 
 class CodedTable:
     def __init__(
-        self, source: Any, model: str | Path | NestedTagger, options: TableOptions, coder: Coder, workers: int | None
+        self, source: Any, model: str | Path | Tagger, options: TableOptions, coder: Coder, workers: int | None
     ) -> None:
         self._source, self._coder, self._workers = source, coder, workers
         self._table, self._text = options.open(source)
         self._tagger = tagger_of(model, coder)
         if DISEASE in self._tagger.entity_types and not self._tagger.answers.coder:
             raise InputError("this model gives no codes: it does not read Spanish, or its config has codes=False")
+        if not self._tagger.config.statuses:
+            raise InputError("this model's config has statuses=False, so it would code denied and relatives' diseases")
         self._header = [input_name(name, COLUMNS, self._table.columns) for name in self._table.columns]
 
     def frame(self) -> Any:
@@ -152,7 +154,9 @@ def _values(referral: Referral) -> tuple[Any, ...]:
             status.value,
             score,
         )
-        diseases = [other for other in diseases if len(distinct_diseases([term, other])) > 1]
+        # Its words may be the whole text's, and so include those of every other disease.
+        by_code = term._replace(claims=frozenset())
+        diseases = [other for other in diseases if len(distinct_diseases([by_code, other])) > 1]
     lists = (
         [other.code for other in diseases if other.code],
         [other.name for other in terms[MEDICATION, Status.PATIENT]],

@@ -8,7 +8,7 @@ from ..coding.term_files import load_coder
 from ..formats.files import suffix_of
 from ..formats.suffixes import DELIMITED, WORKBOOKS
 from ..formats.tables import Table, TableOptions, names
-from ..models import NestedTagger
+from ..models import Tagger
 from ..pipeline.tagging import tagger_of
 from ..runtime.errors import InputError, log
 from .about import About, ModelNotes
@@ -24,7 +24,7 @@ _EXIT: names.Tiers = (("F_SALIDA",),)
 
 def report(
     table: Any,
-    model: str | Path | NestedTagger = "es-referrals",
+    model: str | Path | Tagger = "es-referrals",
     *,
     column: str | None = None,
     id_column: str | None = None,

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..coding.coder import Source
-from ..models import NestedTagger
+from ..models import Tagger
 from ..models.nested.answers import TaggedTexts
 from ..models.nested.documents import Texts, tagged_documents
 from ..models.nested.inference import TokenizedText
 from ..records import Document
-from ..records.statuses import DISEASE, FINDING, TYPES_WITH_STATUS, Status
+from ..records.statuses import DISEASE, FINDING, TYPES_WITH_STATUS
 from ..tokenization import ATTRIBUTE, CODE, STATUS, SUBTYPE, Detail, TokenSpan
 from .chooser import shipped_chooser
-from .reasons import WHOLE_TEXT, Reason, features, possible_reasons
+from .reasons import WHOLE_TEXT, Reason, corrected_reason, features, possible_reasons
 from .referrals import ONLY_DISEASE, PRINCIPAL
 
 
@@ -20,7 +20,7 @@ from .referrals import ONLY_DISEASE, PRINCIPAL
 class ReferralReader:
     """The principal diagnosis comes as a last entity, so that it takes the same road as the others."""
 
-    tagger: NestedTagger
+    tagger: Tagger
 
     def tag(self, texts: Texts) -> list[Document]:
         find_spans = self._find_spans if self.tagger.answers.coder else self.tagger.find_spans
@@ -36,20 +36,30 @@ class ReferralReader:
         rows = [row for words, rivals in zip(tagged.words, reasons, strict=True) for row in features(words, rivals)]
         coder = self.tagger.answers.coder
         assert coder
-        for text, spans, chosen in zip(texts, tagged.spans, shipped_chooser().choose(reasons, rows), strict=True):
+        choices = shipped_chooser().choose(reasons, rows)
+        for text, spans, rivals, chosen in zip(texts, tagged.spans, reasons, choices, strict=True):
             reason, score = chosen or (None, 0.0)
             if text.tokens and (correction := coder.corrected(text.text, reason.coding.icd if reason else "")):
-                correction = correction if correction.code else correction._replace(icd="")
-                status = reason.status if reason else Status.PATIENT.value
-                reason, score = Reason(TokenSpan(0, len(text.tokens), WHOLE_TEXT), correction, status), 1.0
+                whole = TokenSpan(0, len(text.tokens), WHOLE_TEXT)
+                reason, score = corrected_reason(correction, reason, rivals, whole), 1.0
+                spans[:] = [_recoded(span, reason) for span in spans]
             if reason:
-                spans.append(_principal(reason, score, diseases=sum(span.type == DISEASE for span in spans)))
+                spans.append(_principal(reason, score, spans))
         return tagged.spans
 
 
-def _principal(reason: Reason, score: float, diseases: int) -> TokenSpan:
+def _recoded(span: TokenSpan, reason: Reason) -> TokenSpan:
+    if span.type != DISEASE or span.place != reason.span.place or not reason.coding.code:
+        return span
+    others = tuple(detail for detail in span.details if detail.layer != CODE)
+    return span._replace(details=(*others, Detail(CODE, reason.coding.code)))
+
+
+def _principal(reason: Reason, score: float, spans: list[TokenSpan]) -> TokenSpan:
     span, (code, icd, _, source), status = reason
     details = [Detail(SUBTYPE, icd), Detail(STATUS, status), Detail(CODE, code or "")]
-    if span.type == WHOLE_TEXT and diseases and (diseases == 1 or source == Source.TITLE):
+    diseases = sum(other.type == DISEASE for other in spans)
+    is_one_wording = source == Source.TITLE or (diseases == 1 and source != Source.CORRECTION)
+    if span.type == WHOLE_TEXT and diseases and is_one_wording:
         details.append(Detail(ATTRIBUTE, ONLY_DISEASE))
     return TokenSpan(span.first, span.stop, PRINCIPAL, round(score, 2), tuple(details))

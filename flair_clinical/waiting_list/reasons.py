@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..coding.catalogue import category_of, is_visit
+from ..coding.catalogue import category_of, is_visit, without_block
 from ..coding.coder import Coding, Source
 from ..models.nested.answers import Answers, TaggedTexts
 from ..records.statuses import DISEASE, FINDING, PROCEDURE, Status
@@ -27,7 +27,26 @@ def possible_reasons(tagged: TaggedTexts, answers: Answers) -> list[list[Reason]
     """Each text's diseases, findings and procedures, and the text as a whole. The diseases get their codes here."""
     asked = [list(_spans_to_code(words, spans)) for words, spans in zip(tagged.words, tagged.spans, strict=True)]
     codings = iter(answers.add_codes(tagged, asked))
-    return [_reasons([Reason(span, next(codings), _status(span)) for span in spans]) for spans in asked]
+    return [
+        _reasons(text.text, [Reason(span, next(codings), _status(span)) for span in spans])
+        for text, spans in zip(tagged.texts, asked, strict=True)
+    ]
+
+
+def corrected_reason(correction: Coding, chosen: Reason | None, rivals: list[Reason], whole: TokenSpan) -> Reason:
+    """The reason that a row's correction stands for: one of the same category, or else the text as a whole."""
+    if not correction.code:
+        return Reason(whole, correction._replace(icd=""), Status.PATIENT.value)
+    if chosen and chosen.coding.code == correction.code and chosen.coding.source != Source.CORRECTION:
+        return chosen
+    mentions = [reason for reason in rivals if reason.span.type != WHOLE_TEXT and reason.status != Status.VISIT]
+    if alike := [reason for reason in mentions if category_of(reason.coding.icd) == category_of(correction.icd)]:
+        return max(alike, key=lambda reason: reason.span.type == DISEASE)._replace(coding=correction)
+    is_doubted = any(
+        reason.status == Status.SUSPECTED and reason.coding.icd[0] == correction.icd[:1] for reason in mentions
+    )
+    status = Status.VISIT if is_visit(correction.icd) else Status.SUSPECTED if is_doubted else Status.PATIENT
+    return Reason(whole, correction, status.value)
 
 
 def _spans_to_code(words: Sequence[str], spans: list[TokenSpan]) -> Iterator[TokenSpan]:
@@ -44,7 +63,7 @@ def _status(span: TokenSpan) -> str:
     return detail.value if detail else Status.PATIENT.value
 
 
-def _reasons(coded: list[Reason]) -> list[Reason]:
+def _reasons(text: str, coded: list[Reason]) -> list[Reason]:
     mentions = [reason for reason in coded if reason.span.type != WHOLE_TEXT]
     reasons = [
         reason for reason in mentions if reason.status not in _NOT_THE_PATIENTS and not _is_struck_out(reason.coding)
@@ -57,10 +76,11 @@ def _reasons(coded: list[Reason]) -> list[Reason]:
         problems, key=lambda reason: (reason.span.type == DISEASE, reason.span.stop - reason.span.first), default=whole
     )
     whole = whole._replace(status=Status.VISIT.value if is_visit(whole.coding.icd) else longest.status)
-    if whole.coding.source == Source.TITLE:
+    # "No HTA", taken whole, would be hypertension. What follows a title may deny it too: "Asma, (descartada)".
+    is_all_the_patients = len(reasons) == len(mentions)
+    if whole.coding.source == Source.TITLE and (is_all_the_patients or without_block(text) == text):
         return [whole]
-    # "No HTA", taken whole, would be hypertension.
-    return [*reasons, whole] if len(reasons) == len(mentions) else reasons
+    return [*reasons, whole] if is_all_the_patients else reasons
 
 
 def _is_struck_out(coding: Coding) -> bool:

@@ -14,7 +14,7 @@ from ..runtime.errors import InputError, log
 PRINCIPAL, ONLY_DISEASE = "Principal diagnosis", "Only disease"
 # Chosen on the dev referrals, so that 93% of the other rows have the right category.
 REVIEW_BELOW = 0.76
-_NO_VALUE = ("NULL", "NONE", "NAN", "NA", "N/A", "#N/A", "#N/D", "\\N")
+_NO_VALUE = ("NULL", "NONE", "NAN", "NA", "N/A", "#N/A", "#N/D", "S/I", "S/D", "\\N")
 
 
 class Mention(NamedTuple):

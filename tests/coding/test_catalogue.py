@@ -24,7 +24,13 @@ def test_case_spaces_and_signs_change_no_titles_key(code):
 
 @pytest.mark.parametrize(
     ("text", "found"),
-    [("M171 GONARTROSIS", ["M17.1"]), ("(k02.1)", ["K02.1"]), ("I10X HTA", ["I10"]), ("fractura de T12", [])],
+    [
+        ("M171 GONARTROSIS", ["M17.1"]),
+        ("(k02.1)", ["K02.1"]),
+        ("I10X HTA", ["I10"]),
+        ("k02,1", ["K02.1"]),
+        ("fractura T12,1 mes", []),
+    ],
 )
 def test_codes_typed_in_a_text(text, found):
     assert typed_codes(text) == found

@@ -30,6 +30,7 @@ def test_it_is_small_and_has_a_card():
         ("Ca de mama", "C50"),
         ("DM II", "E11"),
         ("m171", "M17.1"),
+        ("Cáncer de colon T3N0M0", "C18"),
     ],
 )
 def test_sides_slips_abbreviations_and_typed_codes(text, start):
@@ -74,7 +75,12 @@ def test_corrections_as_they_are_typed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"), [("Pérez,XYZ", "row 1: its code is not"), ("Pérez,J45\npérez,I10", "rows 1 and 2 give")]
+    ("rows", "message"),
+    [
+        ("Pérez,XYZ", "row 1 below the header: its code"),
+        ("Pérez,I10.7", "not in the catalogue"),
+        ("Pérez,J45\npérez,I10", "rows 1 and 2 below"),
+    ],
 )
 def test_wrong_corrections_are_refused_by_their_row(tmp_path, rows, message):
     (tmp_path / "c.csv").write_text(f"text,code\n{rows}\n", "utf-8")

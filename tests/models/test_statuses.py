@@ -39,6 +39,16 @@ def test_flairs_spans_have_them_once_however_often_they_are_predicted(shipped):
     assert sentence.get_spans("ner")[0].get_label("code").value.startswith("C50")
 
 
+def test_a_programs_own_labels_of_those_names_stay(shipped):
+    sentence = Sentence("No HTA")
+    sentence.add_label("status", "urgent")
+    sentence[0:1].add_label("code", "mine")
+    shipped.predict(sentence)
+    shipped.predict(sentence)
+    labels = [label.value for name in ("status", "code") for label in sentence.get_labels(name)]
+    assert labels == ["urgent", "negated", "mine", "I10"]
+
+
 @pytest.mark.parametrize("name", ["out.jsonl", "brat"])
 def test_they_are_written_and_read_back(shipped, tmp_path, name):
     fc.write_documents(shipped.tag(TEXT), tmp_path / name)

@@ -30,11 +30,17 @@ def test_a_corpus_teaches_its_own_cues_and_the_rest_is_kept(run, own_corpus, tmp
     assert [entity.status for entity in before.entities if entity.status] == ["patient", "patient", "negated"]
     assert [entity.status for entity in after.entities if entity.status] == ["suspected", "patient", "negated"]
     assert places(before) == places(after)
+    assert [path.name for path in tmp_path.iterdir()] == ["model.safetensors"]
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--statuses"], "say what yours mean"), (["--status", "Dudoso=maybe"], "--status takes ATTRIBUTE=STATUS")],
+    [
+        (["--statuses"], "say what yours mean"),
+        (["--status", "Dudozo=suspected"], "attribute 'Dudozo'"),
+        (["--status", "Dudoso=pending"], "say what yours mean"),
+        (["--status", "Dudoso=maybe"], "--status takes ATTRIBUTE=STATUS"),
+    ],
 )
 def test_a_corpus_whose_statuses_are_not_known_is_refused(run, own_corpus, tmp_path, options, message):
     status, _, err = run("train", own_corpus, "-o", tmp_path / "out", *options)

@@ -60,7 +60,19 @@ def test_the_reason_is_told_from_what_else_the_referral_names(model):
     assert "(C18" in row["family_history"] and row["chapter"].startswith("K00-")
 
 
-@pytest.mark.parametrize("text", ["No HTA", "Madre con diabetes", "asdfg qwerty", "12.345.678-9", "favor citar pronto"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No HTA",
+        "Asma (-)",
+        "Asma, (descartada)",
+        "Madre con diabetes",
+        "Juan Soto",
+        "asdfg qwerty",
+        "12.345.678-9",
+        "favor citar pronto",
+    ],
+)
 def test_a_row_with_nothing_codable_gets_no_code_and_is_marked(model, text):
     assert coded(model, text).select("code", "review").row(0) == (None, True)
 
@@ -75,6 +87,30 @@ def test_a_corrected_output_corrects_the_next_run(model, tmp_path):
     coded(model, *texts).with_columns(code=pl.Series(["J45.0", "k021", None])).write_excel(tmp_path / "done.xlsx")
     again = coded(model, *map(str.upper, texts), corrections=tmp_path / "done.xlsx")
     assert again.select("code", "review").rows() == [("J45.0", False), ("K02.1", False), (None, False)]
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "rest"),
+    [
+        ("HTA, dislipidemia. Se deriva por catarata OD", "H26.0", ("patient", "I10; E78.5", False)),
+        ("Consulta no especificada", "K02.1", ("patient", None, False)),
+        ("Descartar cáncer gástrico. Epigastralgia", "R10.1", ("patient", None, False)),
+        ("Descartar cáncer de colon", "C20", ("suspected", None, False)),
+        ("Madre con cáncer de mama", "Z80.3", ("patient", None, True)),
+    ],
+)
+def test_a_rows_correction_keeps_what_else_it_names(model, tmp_path, text, code, rest):
+    pl.DataFrame({"text": [text], "code": [code]}).write_csv(tmp_path / "c.csv")
+    found = coded(model, text, corrections=tmp_path / "c.csv")
+    assert found.select("code", "status", "other_codes", pl.col("family_history").is_not_null()).row(0) == (code, *rest)
+
+
+def test_an_unedited_output_corrects_nothing_and_an_ensemble_codes_too(model, tmp_path):
+    first = fc.code_table(SAMPLE, model)
+    first.write_csv(tmp_path / "c.csv")
+    again = fc.code_table(SAMPLE, model, corrections=tmp_path / "c.csv")
+    assert again.drop("score", "review").equals(first.drop("score", "review"))
+    assert fc.code_table(SAMPLE, fc.Ensemble([model, model]))["category"].equals(first["category"])
 
 
 def test_a_terminology_gives_its_own_codes(model, tmp_path):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from ...coding.coder import Coder
 from ...records import Document
 from ...runtime.errors import InputError
-from ...tokenization import TokenSpan, outer_first, without_rivals
+from ...tokenization import Tokenizer, TokenSpan, outer_first, without_rivals
+from .answers import Answers, TaggedTexts
 from .config import TaggerConfig
 from .documents import Texts, tagged_documents
 from .inference import TokenizedText
@@ -39,12 +40,20 @@ class Ensemble:
     def entity_types(self) -> list[str]:
         return list(self._members_per_type)
 
+    @property
+    def text_tokenizer(self) -> Tokenizer:
+        return self.members[0].text_tokenizer
+
+    @property
+    def answers(self) -> Answers:
+        return self.members[0].answers
+
     def with_coder(self, coder: Coder) -> Ensemble:
         return Ensemble([self.members[0].with_coder(coder), *self.members[1:]], self.threshold)
 
     def tag(self, texts: Texts) -> list[Document]:
         """As a tagger's `tag`."""
-        return tagged_documents(texts, self.members[0].text_tokenizer, self._find_spans)
+        return tagged_documents(texts, self.text_tokenizer, self.find_spans)
 
     def describe(self, documents: Iterable[Document]) -> list[Document]:
         return self.members[0].describe(documents)
@@ -58,17 +67,22 @@ class Ensemble:
                     text_sums[span.place] += span.score / self._members_per_type[span.type]
         return [[TokenSpan(*place, round(score, 4)) for place, score in text_sums.items()] for text_sums in sums]
 
-    def _find_spans(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
+    def find_spans(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
+        tagged = self.find_entities(texts)
+        self.answers.add_to(tagged)
+        return tagged.spans
+
+    def find_entities(self, texts: Sequence[TokenizedText]) -> TaggedTexts:
         first, given, others = self.members[0], [], []
         described = set(first.entity_types)
         for text, spans in zip(texts, self.guesses(texts), strict=True):
             kept = without_rivals([span for span in spans if span.score >= self.threshold])
             given.append(text._replace(given=[span for span in kept if span.type in described]))
             others.append([span for span in kept if span.type not in described])
-        return [
-            sorted(with_details + without_details, key=outer_first)
-            for with_details, without_details in zip(first.find_spans(given), others, strict=True)
-        ]
+        tagged = first.find_entities(given)
+        for with_details, without_details in zip(tagged.spans, others, strict=True):
+            with_details[:] = sorted(with_details + without_details, key=outer_first)
+        return tagged
 
 
 Tagger = NestedTagger | Ensemble

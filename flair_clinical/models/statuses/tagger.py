@@ -184,10 +184,14 @@ class StatusTagger(ClinicalModel[Sentence]):
         return super()._init_model_with_state_dict(state, config=StatusConfig(**state["config"]))
 
 
+def can_have(entity_type: str, status: str) -> bool:
+    return status in _STATUSES_BY_KIND[KINDS.get(entity_type, -1)]
+
+
 def _gold(span: TokenSpan) -> list[str]:
     """Those of the span's gold statuses that its type can have."""
-    label, possible = span.detail(STATUS), _STATUSES_BY_KIND[KINDS.get(span.type, -1)]
-    return [name for name in label.value.split(EITHER) if name in possible] if label else []
+    label = span.detail(STATUS)
+    return [name for name in label.value.split(EITHER) if can_have(span.type, name)] if label else []
 
 
 def _passages_of(sentence: Sentence, spans: Sequence[TokenSpan], asked: Sequence[TokenSpan]) -> Iterable[Passage]:
