@@ -9,6 +9,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 
+from ..records.codes import category_of as category_of, dotted as dotted
 from ..tokenization import unaccented
 
 FOLDER = Path(__file__).parents[1] / "pretrained/icd-10"
@@ -45,7 +46,6 @@ _BARE_TITLE = re.compile(r"\w+, no especificad[ao]")
 _LONG_WORD = re.compile(r"[^\W\d]{5,}")
 _MINUS = re.compile(r"\(\s*[-\u2013\u2212]\s*\)")
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
-_CODE = re.compile(r"([A-Z]\d\d)[., ]?(?:(\d[\dA-Z]{0,3})|[X-])?[*+†]?")
 _TYPED_CODE = re.compile(r"(?<![^\W_])([A-Za-z]\d\d)(?:\.?(\d)\d?|\.?([Xx]))?(?![^\W_])")
 
 
@@ -59,16 +59,6 @@ def titles() -> dict[str, str]:
 def title_of(code: str) -> str | None:
     """A code that the catalogue lacks, such as one of ICD-10-CM, gets the title of the nearest above it."""
     return next(filter(None, map(titles().get, (code, code[:5], category_of(code)))), None)
-
-
-def dotted(code: str) -> str | None:
-    """`k021` and `K02,1` as `K02.1`, and `I10X` as `I10`. None for what is not written like a code."""
-    match = _CODE.fullmatch(code.strip().upper())
-    return match and match[1] + (f".{match[2]}" if match[2] else "")
-
-
-def category_of(code: str) -> str:
-    return code[:3]
 
 
 def chapter_of(code: str) -> str:

@@ -257,3 +257,37 @@ def test_a_format_that_does_not_fit_is_refused(run, tmp_path, monkeypatch, argum
     Path("in.txt").write_text("Doctor: ¿Tos?", encoding="utf-8")
     status, _, err = run(*arguments.split())
     assert status and cause in err and len(list(tmp_path.iterdir())) == 1
+
+
+CARRIED = {"entities": [{"id": 0, "label": "Old", "start_offset": 0, "end_offset": 3}], "relations": []}
+
+
+@pytest.mark.parametrize(
+    ("keys", "types", "entities_only"),
+    [
+        (CARRIED | {"label": []}, [], True),
+        ({"label": [[0, 3, "Old"]], "entities": [], "relations": []}, [], False),
+        ({"label": []} | CARRIED, ["Old"], False),
+        ({"label": "urgent", "entities": [], "relations": []}, [], False),
+        ({"relations": [], "label": [[0, 3, "New"]], "annotations": []}, ["New"], True),
+    ],
+)
+def test_doccanos_own_key_wins_even_if_nothing_was_marked(tmp_path, keys, types, entities_only):
+    (document,), _ = read(tmp_path, {"text": "tos", **keys, "Comments": []})
+    assert ([entity.type for entity in document.entities], document.entities_only) == (types, entities_only)
+
+
+def test_a_task_without_annotations_is_a_text_but_no_corpus(tmp_path):
+    records = {"id": 1, "data": {"text": "No HTA"}}, task("bien")
+    documents, losses = read(tmp_path, *records)
+    assert [document.text for document in documents] == ["bien"]
+    assert losses == {"tasks left out because they were skipped or not annotated": 1}
+    assert len(read(tmp_path, *records, annotations=False)[0]) == 2
+
+
+@pytest.mark.parametrize("tag", ["text", "note"])
+def test_a_label_on_another_field_stays_off_the_text(tmp_path, tag):
+    results = region("a", 0, 3, "HTA", "X") | {"to_name": "dx"}, region("b", 4, 7, "tos", "Y") | {"to_name": tag}
+    (document,), losses = read(tmp_path, task("", *results) | {"data": {"text": "Sin tos", "dx": "HTA"}})
+    assert found(document) == [("tos", "Y")]
+    assert losses["results passed over because they are about another field than the text"] == 1

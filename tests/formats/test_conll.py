@@ -1,3 +1,4 @@
+import re
 import tempfile
 from pathlib import Path
 
@@ -179,3 +180,22 @@ def test_the_real_partition_has_the_papers_sizes(waiting_list):
     splits = read_splits(waiting_list / "conll")
     assert {name: len(documents) for name, documents in splits.items()} == {"train": 8014, "dev": 890, "test": 990}
     assert sum(len(document.entities) for document in splits["test"]) == 4289
+
+
+@pytest.mark.parametrize("spelling", [r"\1_\2", r"\2-\1", r"\2_\1"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sin O O\ncáncer B-Disease O\nde I-Disease O\ncolon I-Disease B-Body_Part\n",
+        "sin O\ncáncer B-Disease\nde I-Disease\ncolon E-Disease|S-Body_Part\n",
+        "cáncer NOUN B-Disease\nde ADP I-Disease\ncolon NOUN I-Disease|B-Body_Part\n",
+    ],
+)
+def test_other_spellings_of_a_prefix(tmp_path, spelling, content):
+    (document,) = read(tmp_path, re.sub(r"([BIES])-(\w+)", spelling, content))
+    assert found(document) == NESTED
+
+
+def test_a_bare_label_may_look_like_another_spelling(tmp_path):
+    (document,) = read(tmp_path, "linfocito B_Cell\ny O\nVHB Hepatitis-B\n")
+    assert found(document) == [("linfocito", "B_Cell"), ("VHB", "Hepatitis-B")]

@@ -119,3 +119,23 @@ def test_convert_joins_it_to_a_table_and_keeps_its_other_columns_out(run, rows, 
     assert "would overwrite" in run(*command, "lista.csv")[2]
     assert "is no table" in run("convert", "corpus.jsonl", "--texts", "corpus.jsonl", "-o", "b.jsonl")[2]
     assert "--texts" in run("convert", "tagged.csv", "-o", "b.jsonl")[2]
+
+
+def row_of(text, start, end, **cells):
+    return {"row": 1, "start": start, "end": end, "text": text, "type": "Disease", **cells}
+
+
+@pytest.mark.parametrize(("cell", "start", "end"), [("咳嗽", 0, 2), ("咳", 2, 4), ("咳?", 0, 2), ("жар", 5, 9)])
+def test_other_scripts_must_be_at_their_offsets_too(read, cell, start, end):
+    with pytest.raises(InputError, match="not what the original has"):
+        read([row_of(cell, start, end)], [Document("没有咳嗽 боль")])
+
+
+@pytest.mark.parametrize(("text", "cell"), [("咳嗽", "咳嗽"), ("咳嗽", "??"), ("боль", "БОЛЬ"), ("β-HCG", "?-HCG")])
+def test_letters_that_the_encoding_lost_are_forgiven(read, text, cell):
+    assert found(read([row_of(cell, 0, len(text))], [Document(text)])[0]) == [(text, "Disease")]
+
+
+@pytest.mark.parametrize(("typed", "code"), [("k021", "K02.1"), ("I10X", "I10"), ("80967001", "80967001"), ("", None)])
+def test_a_typed_code_gets_its_usual_form(read, typed, code):
+    assert read([row_of("caries", 0, 6, code=typed)], [Document("caries")])[0].entities[0].code == code

@@ -14,6 +14,10 @@ PHRASE = re.compile("NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|PNP|QP|SN|SV
 # What a bare `B` or `I` is read as.
 _UNTYPED = "Entity"
 _PREFIXES = frozenset("BIESLUM")
+_OTHER_SPELLINGS = (
+    re.compile(r"(?P<prefix>[BIESLUM])_(?P<type>.+)"),
+    re.compile(r"(?P<type>.+)[-_](?P<prefix>[BIESLUM])"),
+)
 _NO_TAG = ("O", "o", "_", "-")
 PLAIN_TAG = re.compile(r"O|[BIESLUM]-[^\W\d]\S*")
 _KEY_AND_VALUE = re.compile(r"# [\w. ]+ = ")
@@ -52,13 +56,14 @@ def with_blank_tokens(rows: dict[str, list[str]]) -> dict[str, list[str]]:
 
 
 def with_prefixed_tags(rows: dict[str, list[str]]) -> dict[str, list[str]]:
-    """Rewrite a last column of bare labels, or of prefixes without a type, and any such columns just before it."""
+    """Rewrite a last column of bare labels, bare prefixes or other spellings, and any such columns just before it."""
     widths = [len(fields) for fields in rows.values() if len(fields) > 1 and fields[-1] == "O"]
-    if not widths and not all(len(fields) > 1 and fields[-1] in _PREFIXES for fields in rows.values()):
+    ends = {fields[-1] if len(fields) > 1 else "" for fields in rows.values()}
+    if not (widths or ends <= _PREFIXES or _respelled(ends)):
         return rows
-    if any(len(fields) > 1 and TAG.fullmatch(fields[-1]) for fields in rows.values()):
+    if any(map(TAG.fullmatch, ends)):
         return rows
-    last = max(widths, default=2) - 1
+    last = max(widths, default=min(map(len, rows.values()), default=2)) - 1
     # What is beyond the width of the lines without an entity is the rest of a label with spaces.
     rows = {
         line: [*fields[:last], " ".join(fields[last:])] if fields[last:] else fields for line, fields in rows.items()
@@ -66,6 +71,10 @@ def with_prefixed_tags(rows: dict[str, list[str]]) -> dict[str, list[str]]:
     whole = [fields for fields in rows.values() if len(fields) > last]
     for index in range(last, 0, -1):
         values = [fields[index] for fields in whole]
+        if respelled := _respelled(values):
+            for fields in whole:
+                fields[index] = respelled.get(fields[index], fields[index])
+            continue
         if index < last and (any(map(TAG.fullmatch, values)) or 2 * values.count("O") < len(values)):
             break
         are_prefixes = _PREFIXES.issuperset(value for value in values if value not in _NO_TAG)
@@ -104,6 +113,17 @@ def _other_format(lines: list[str]) -> str | None:
     if _CONLL_U.fullmatch(first) and not PLAIN_TAG.fullmatch(first.rpartition("\t")[2]):
         return "is CoNLL-U, which has no column for entities; export as CoNLL 2002, a token and its tag on each line"
     return None
+
+
+def _respelled(column: Collection[str]) -> dict[str, str]:
+    """`B-Type` for each `B_Type` or `Type-B`. The whole column must agree, since `B_Cell` may be a bare label."""
+    cells = set(column).difference(_NO_TAG)
+    for spelling in _OTHER_SPELLINGS:
+        if all(spelling.fullmatch(tag) for cell in cells for tag in cell.split("|")):
+            return {
+                cell: "|".join(spelling.sub(r"\g<prefix>-\g<type>", tag) for tag in cell.split("|")) for cell in cells
+            }
+    return {}
 
 
 def _with_whole_types(words: list[str]) -> list[str]:

@@ -12,18 +12,18 @@ from .tool_spans import Link, ToolSpan, as_spans, count_other_keys, entity_at, l
 _SPAN_KEYS = ("label", "labels", "entities", "annotations")
 # doccano quotes no text, but it exports the keys that it imported, so this one can say how offsets are counted.
 _UNIT_KEY, _UTF16 = "offset_unit", "utf-16"
-_KEYS = ("id", "text", "data", "relations", _UNIT_KEY, *_SPAN_KEYS)
+_KEYS = ("id", "text", "data", "relations", _UNIT_KEY)
 
 
 def is_doccano(record: dict[str, Any]) -> bool:
     has_own_key = record.get(_UNIT_KEY) == _UTF16 or isinstance(record.get("Comments"), list)
     is_unlabelled = record.get("label") == [] or (has_own_key and record.get("entities") == [])
-    return is_unlabelled or _span_key(record) is not None
+    return is_unlabelled or any(_are_spans(record.get(key)) for key in _SPAN_KEYS)
 
 
 def doccano_document(record: dict[str, Any], losses: Losses) -> Document:
     text = text_of(record, "data" if "data" in record and "text" not in record else "text")
-    key = _span_key(record) or ("label" if "label" in record else "entities")
+    key = _span_key(record)
     items = field_of(record, key, list, [])
     spans, counting = list(map(_span, items)), in_utf16(text)
     if record.get(_UNIT_KEY) == _UTF16:
@@ -38,7 +38,7 @@ def doccano_document(record: dict[str, Any], losses: Losses) -> Document:
     ids = [field_of(item, "id", int | str, None) if isinstance(item, dict) else None for item in items]
     document = linked(text, entities, ids, links, losses)
     document.id, document.entities_only = field_of(record, "id", str | int | float, None), not has_relations
-    count_other_keys(record, _KEYS, losses)
+    count_other_keys(record, (*_KEYS, key), losses)
     return document
 
 
@@ -60,10 +60,19 @@ def doccano_lines(documents: Iterable[Document], losses: Losses) -> Iterator[dic
         yield present(id=document.id, text=document.text, entities=entities, relations=relations) | {_UNIT_KEY: _UTF16}
 
 
-def _span_key(record: dict[str, Any]) -> str | None:
-    """An export repeats the imported keys that its project did not use, and has its own after them."""
-    keys = [key for key, value in record.items() if key in _SPAN_KEYS and type(value) is list and value]
-    return next((key for key in reversed(keys) if _is_span(record[key][0])), None)
+def _span_key(record: dict[str, Any]) -> str:
+    """An export repeats the imported keys that its project did not use, and has its own after them, even if empty."""
+    exported = ("label", "entities") if "relations" in record else ("label",)
+    keys = [
+        key
+        for key, value in record.items()
+        if key in _SPAN_KEYS and (_are_spans(value) or (key in exported and value == []))
+    ]
+    return keys[-1] if keys else "entities"
+
+
+def _are_spans(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and _is_span(value[0])
 
 
 def _is_span(item: Any) -> bool:

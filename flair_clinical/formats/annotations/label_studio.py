@@ -37,6 +37,7 @@ def label_studio_document(task: Json, losses: Losses) -> Document | None:
     if results is None:
         losses["tasks left out because they were skipped or not annotated"] += 1
         return None
+    results = _about_the_text(results, data, losses)
     # A region has a result for its labels, and one with the same id for each further control.
     spans = [(result, span) for result in results if result.get("type") == "labels" for span in _spans(result)]
     ids = [field_of(result, "id", str | int, None) for result, _ in spans]
@@ -102,7 +103,7 @@ def _chosen_results(task: Json, losses: Losses) -> list[Json] | None:
     """In an export, which has `annotations`, a task with only predictions is one that nobody has looked at."""
     key = next((key for key in ("annotations", "completions", "predictions") if key in task), None)
     if key is None:
-        return []
+        return None
     candidates = [item for item in items_of(task, key, dict) if not (item.get("was_cancelled") or item.get("skipped"))]
     if not candidates:
         return None
@@ -111,6 +112,14 @@ def _chosen_results(task: Json, losses: Losses) -> list[Json] | None:
         reversed(candidates), key=lambda item: (bool(item.get("ground_truth")), str(item.get("updated_at", "")))
     )
     return items_of(chosen, "result", dict)
+
+
+def _about_the_text(results: list[Json], data: Json, losses: Losses) -> list[Json]:
+    """`to_name` names a tag of the interface, which may be named unlike its field: an unknown one is the text."""
+    other_fields = data.keys() - {_text_key(data)}
+    kept = [result for result in results if field_of(result, "to_name", str, None) not in other_fields]
+    losses["results passed over because they are about another field than the text"] += len(results) - len(kept)
+    return kept
 
 
 def _short_form_results(task: Json) -> list[Json] | None:

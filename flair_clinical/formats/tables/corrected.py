@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...records import Document, Entity, Offsets
+from ...records.codes import dotted
 from ...records.statuses import Status
 from ...runtime.errors import InputError, Losses
 from ...tokenization import unaccented
@@ -22,7 +23,8 @@ type Row = dict[str, str]
 _NEEDED = ("type", "start", "end", "text")
 _OPTIONAL = ("row", "id", "entity", "subtype", "attributes", "relations", "status", "code")
 _WHOLE = re.compile(r"(\d{1,3}(?:[., ]\d{3})+|\d{1,18})(?:[.,]0+)??")
-_ICD_CODE = re.compile(r"[A-Za-z]\d\d(?:[.,]\w{1,4})?")
+# What stands for a letter that a file's encoding lacks.
+_LOST_LETTER = re.compile("[?\ufffd]")
 
 
 def read_corrected(path: Path, texts: Iterable[Document], losses: Losses) -> Iterator[Document]:
@@ -110,16 +112,23 @@ def _offsets(row: Row, text: str) -> Offsets | None:
 
 
 def _is_quoted(original: str, cell: str) -> bool:
-    """A spreadsheet turns `1/2` into a date and `-dolor` into an error, and its encoding may lack some letters."""
-    if _ascii_key(original) == _ascii_key(cell):
+    """A spreadsheet turns `1/2` into a date and `-dolor` into an error."""
+    if _has_same_letters(original, cell):
         return True
     is_error = cell.startswith("#") and original.lstrip().startswith(tuple("=+-@"))
     is_number = is_number_or_date(cell) or not any(map(str.isalpha, original))
     return is_error or (is_number and all(re.search(r"\d", each) for each in (original, cell)))
 
 
-def _ascii_key(text: str) -> str:
-    return re.sub("[^a-z0-9]", "", unaccented(text.upper()).lower())
+def _has_same_letters(original: str, cell: str) -> bool:
+    """The cell may lack letters outside ASCII, if it shows that some were lost."""
+    wanted, given = (re.sub(r"[\W_]", "", unaccented(text.upper()).lower()) for text in (original, cell))
+    remaining = iter(wanted)
+    return (
+        wanted.encode("ascii", "ignore") == given.encode("ascii", "ignore")
+        and all(letter in remaining for letter in given)
+        and (wanted == given or bool(_LOST_LETTER.search(cell)))
+    )
 
 
 def _entity(row: Row, start: int, end: int, text: str) -> Entity:
@@ -136,7 +145,7 @@ def _entity(row: Row, start: int, end: int, text: str) -> Entity:
         subtype=row["subtype"] or None,
         attributes=tuple(_items(row["attributes"])),
         status=status or None,
-        code=code.upper().replace(",", ".") if _ICD_CODE.fullmatch(code) else code or None,
+        code=dotted(code) or code or None,
     )
 
 
