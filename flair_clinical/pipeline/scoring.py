@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..evaluation import DialogScores, TaggerScores, score_details, score_dialogs, score_predictions
+from ..evaluation.detail_scores import has_answers, may_have_answers
 from ..models import ClinerDialogTagger, Tagger
 from ..records import Document
 from ..records.conversation import Conversation
@@ -20,10 +21,12 @@ def score_tagger(tagger: Tagger, gold: Sequence[Document], predicted: Sequence[D
     if predicted is None:
         gold, predicted = predictions_of(tagger, gold)
     scores = score_predictions(gold, predicted)
-    annotated = [document for document in gold if tagger.config.scheme and not document.entities_only]
-    if not annotated:
-        return replace(scores, details=score_details([], []))
-    return replace(scores, details_given_entities=score_details(annotated, tagger.describe(annotated)))
+    annotated = list(filter(may_have_answers, gold)) if tagger.config.scheme or any(map(has_answers, gold)) else []
+    given = score_details(annotated, tagger.describe(annotated))
+    if tagger.config.scheme:
+        return replace(scores, details_given_entities=given)
+    # A model that has learned no other details still gives statuses and codes.
+    return replace(scores, details=scores.details.of_answers(), details_given_entities=given.of_answers())
 
 
 def score_dialog_tagger(tagger: ClinerDialogTagger, gold: Sequence[Conversation]) -> DialogScores:
