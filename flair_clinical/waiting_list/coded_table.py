@@ -15,7 +15,9 @@ from ..display import table_text
 from ..formats.files import suffix_of
 from ..formats.output import writing
 from ..formats.tables import TableOptions, input_name, write_table
+from ..formats.tables.grid import FILE_ROW
 from ..formats.tables.typed import with_types
+from ..formats.tables.workbook import WorkbookTable
 from ..models import Tagger
 from ..pipeline.tagging import tagger_of
 from ..records.statuses import DISEASE, MEDICATION, PROCEDURE, Status
@@ -30,6 +32,8 @@ COLUMNS: dict[str, Any] = {
     **dict.fromkeys(("other_codes", "medications", "pending_procedures", "family_history"), pl.String),
 }
 _SHOWN_CHARACTERS = 50
+# A stored cell is a Python object, so few are held at a time.
+_STORED_ROWS = 2_000
 
 
 def code_table(
@@ -66,7 +70,7 @@ class CodedTable:
     def frame(self) -> Any:
         """A frame's own columns, and a Parquet file's, keep their types."""
         if isinstance(self._source, str | Path):
-            return pl.concat(self._named(keep_types=True))
+            return pl.concat(self._named())
         added = pl.concat(added for _, added in self._batches([]))
         if isinstance(self._source, pl.DataFrame):
             return self._source.rename(dict(zip(self._source.columns, self._header, strict=True))).hstack(added)
@@ -83,10 +87,8 @@ class CodedTable:
         """A failure leaves the rows so far in `path` + `.partial`."""
         suffix, losses = path.suffix.lower(), Losses()
         separator = self._table.separator if suffix == suffix_of(self._source) else None
-        frames = self._named(keep_types=suffix == ".parquet")
+        frames = self._named() if suffix == ".parquet" else self._for_sheet() if suffix == ".xlsx" else self._for_text()
         with closing(frames), writing(frames, path, keep_partial=True) as (pending, draft):
-            if suffix == ".xlsx":
-                pending = (with_types(frame, frame.columns[: len(self._header)]) for frame in pending)
             write_table(pending, draft, losses, "codes", separator, [*self._header, *COLUMNS])
         losses.report(path)
 
@@ -99,21 +101,45 @@ class CodedTable:
             if len(shown):
                 yield table_text(self._table.name, shown.columns, shown.fill_null("").rows())
 
-    def _named(self, keep_types: bool) -> Generator[pl.DataFrame]:
+    def _named(self) -> Generator[pl.DataFrame]:
         """Frames with the input's columns and ours. A frame needs distinct names, so a repeated one gets a number."""
-        names = [
-            name if name not in self._header[:index] else f"{name}_{index + 1}"
-            for index, name in enumerate(self._header)
-        ]
-        typed = pl.scan_parquet(self._source) if keep_types and suffix_of(Path(self._source)) == ".parquet" else None
-        done = 0
-        for rows, added in self._batches([] if typed is not None else list(range(len(names)))):
-            if typed is None:
-                given = rows.drop("row", "text").select(pl.all().replace("", None))
-            else:
-                given = typed.slice(done, len(rows)).collect()
-            done += len(rows)
-            yield given.rename(dict(zip(given.columns, names, strict=True))).hstack(added)
+        names: list[str] = []
+        for number, name in enumerate(self._header, 1):
+            is_repeat = name in names
+            while is_repeat and (name in names or name in self._header):
+                name = f"{name}_{number}"
+            names.append(name)
+        for given, added in self._as_parquet(path) if (path := self._parquet()) else self._as_text():
+            given.columns = names
+            yield given.hstack(added)
+
+    def _for_text(self) -> Generator[pl.DataFrame]:
+        return (given.hstack(added) for given, added in self._as_text())
+
+    def _for_sheet(self) -> Generator[pl.DataFrame]:
+        """A workbook's cells are copied as they are stored."""
+        if not isinstance(self._table, WorkbookTable):
+            yield from (with_types(given, self._parquet()).hstack(added) for given, added in self._as_text())
+            return
+        with self._table.stored_cells() as cells:
+            for rows, added in self._batches([FILE_ROW]):
+                for start in range(0, len(rows) or 1, _STORED_ROWS):
+                    part = slice(start, start + _STORED_ROWS)
+                    yield cells(rows[str(FILE_ROW)][part]).hstack(added[part])
+
+    def _as_text(self) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """The input's columns go by their indices, since Polars takes a name such as `^a.*$` for a pattern."""
+        for rows, added in self._batches(list(range(len(self._header)))):
+            yield rows.drop("row", "text").select(pl.all().replace("", None)), added
+
+    def _as_parquet(self, path: Path) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        typed, done = pl.scan_parquet(path), 0
+        for _, added in self._batches([]):
+            yield typed.slice(done, len(added)).collect(), added
+            done += len(added)
+
+    def _parquet(self) -> Path | None:
+        return path if suffix_of(path := Path(self._source)) == ".parquet" else None
 
     def _batches(self, indices: list[int]) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """The input's `row`, `text` and the columns at `indices`, beside our columns. There is at least one batch."""

@@ -135,3 +135,93 @@ def test_without_an_output_the_codes_are_printed(run):
 def test_a_wrong_output_is_refused(run, output, message):
     status, _, err = run("code", SAMPLE, "-o", output)
     assert status == 1 and message in err
+
+
+def sheet_cells(path):
+    rows = openpyxl.load_workbook(path, data_only=True).worksheets[0].iter_rows()
+    return [[(cell.value, cell.data_type, cell.number_format) for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize("from_1904", [False, True])
+def test_a_workbooks_cells_keep_their_values_types_and_formats(run, tmp_path, monkeypatch, from_1904):
+    from xlsxwriter import Workbook
+
+    monkeypatch.setattr("flair_clinical.waiting_list.coded_table._STORED_ROWS", 4)
+    formatted = [(9.5 / 24, "hh:mm"), (1.5, "[h]:mm"), (45000, 14), (45000.25, "dd/mm/yyyy hh:mm"), (0.25, "0%")]
+    plain = [1 / 3, 72.123456, 123456789012, 1e-10, True, "sin fecha", "1.234", "12", "=1+1", "#N/A", "NULL", " a\n"]
+    values = [*formatted, (7, "00000"), *((value, None) for value in plain)]
+    with Workbook(tmp_path / "in.xlsx", {"date_1904": from_1904, "strings_to_formulas": False}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "valor", "diagnostico"])
+        for row, (value, form) in enumerate([*values, (None, None)], 1):
+            sheet.write_row(row, 0, [row, None, "Asma"])
+            sheet.write(row, 1, value, book.add_format({"num_format": form}) if form else None)
+        sheet.write_formula(row, 1, "=NA()", None, "#N/A")
+    assert run("code", tmp_path / "in.xlsx", "-o", tmp_path / "out.xlsx")[0] == 0
+    assert [row[:3] for row in sheet_cells(tmp_path / "out.xlsx")] == sheet_cells(tmp_path / "in.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["B4"]._style.numFmtId == 14
+
+
+def test_copied_cells_stay_with_their_records_among_titles_gaps_and_merges(run, tmp_path):
+    book = openpyxl.Workbook()
+    rows = [[], ["Lista"], ["id", "diagnostico", "peso", None, None, "obs"], [1, "Asma", 0.5, None, None, "a"], []]
+    rows += [[2, "gota", 1.5, None, None, "b"], [3, "HTA", None, None, None, "c"], ["Total", 3]]
+    for row in rows:
+        book.active.append([None, *row])
+    book.active.merge_cells("D6:D7")
+    book.save(tmp_path / "in.xlsx")
+    assert run("code", tmp_path / "in.xlsx", "-o", tmp_path / "out.xlsx")[0] == 0
+    back = [[value for value, *_ in row[:8]] for row in sheet_cells(tmp_path / "out.xlsx")[1:]]
+    assert [[*row[:5], row[7]] for row in back] == [
+        [1, "Asma", 0.5, None, "a", "J45"],
+        [2, "gota", 1.5, None, "b", "M10"],
+        [3, "HTA", 1.5, None, "c", "I10"],
+    ]
+
+
+def test_a_workbook_with_only_a_header_comes_back(run, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "diagnostico"])
+    book.save(tmp_path / "in.xlsx")
+    assert run("code", tmp_path / "in.xlsx", "-o", tmp_path / "out.xlsx")[0] == 0
+    assert [len(row) for row in sheet_cells(tmp_path / "out.xlsx")] == [13]
+
+
+def test_only_what_has_one_reading_becomes_a_number(run, tmp_path):
+    (tmp_path / "in.csv").write_text("id;monto;peso;diagnostico\n1;15.995;72.5;Asma\n2;800;0.125;gota\n", "utf-8")
+    pl.DataFrame({"id": ["1"], "monto": [15.995], "n": [3], "texto": ["Asma"]}).write_parquet(tmp_path / "in.parquet")
+    for name, expected in (("in.csv", [1, "15.995", 72.5]), ("in.parquet", ["1", 15.995, 3])):
+        assert run("code", tmp_path / name, "-o", tmp_path / "out.xlsx")[0] == 0
+        assert [value for value, *_ in sheet_cells(tmp_path / "out.xlsx")[1][:3]] == expected
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_repeated_names_and_names_like_patterns_come_back(run, tmp_path, suffix):
+    header, out = ["id", "obs", "obs", "obs_3", "^a.*$", "*", "diagnostico"], tmp_path / f"out{suffix}"
+    (tmp_path / "in.csv").write_text(f"{';'.join(header)}\n1;a;b;c;d;e;Asma\n", "utf-8")
+    assert run("code", tmp_path / "in.csv", "-o", out)[0] == 0
+    if suffix == ".parquet":
+        back, header[2] = [pl.read_parquet(out).columns, pl.read_parquet(out).row(0)], "obs_3_3"
+    elif suffix == ".xlsx":
+        back = [[value for value, *_ in row] for row in sheet_cells(out)]
+    else:
+        back = [line.split(";") for line in out.read_text("utf-8-sig").splitlines()]
+    assert (back[0][:7], list(back[1][1:7])) == (header, [*"abcde", "Asma"])
+
+
+def test_apostrophes_are_counted(run, tmp_path):
+    (tmp_path / "in.csv").write_text("id;fono;saldo;diagnostico\n1;+56 9;-5;- Asma\n", "utf-8")
+    status, _, err = run("code", tmp_path / "in.csv", "-o", tmp_path / "out.csv")
+    assert status == 0 and "Excel takes them for text: 2" in err and "+56" not in err
+    assert "1;'+56 9;-5;'- Asma;" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("kind", [".xls", ".ods"])
+def test_other_workbooks_keep_their_types_too(run, tmp_path, kind):
+    from tests.formats.sheet_files import write
+
+    rows = [[1, 1 / 3, date(2024, 1, 3), "Asma"], [], [2, "1.234", "s/i", "gota"]]
+    path = write(tmp_path, kind, Otra=[["x"]], Lista=[[], ["id", "peso", "fecha", "diagnostico"], *rows])
+    assert run("code", path, "-o", tmp_path / "out.xlsx")[0] == 0
+    first, second = ([value for value, *_ in row[:4]] for row in sheet_cells(tmp_path / "out.xlsx")[1:])
+    assert ([*first[:2], first[2].date(), first[3]], second) == (rows[0], rows[2])

@@ -10,6 +10,9 @@ from .furniture import Furniture
 from .layout import Layout
 from .table import Table
 
+# In place of a column's index, this reads each record's row in its file, from 0.
+FILE_ROW = -1
+
 
 class GridTable(Table):
     def __init__(self, name: str, layout: Layout) -> None:
@@ -23,7 +26,9 @@ class GridTable(Table):
     def _frames(self, indices: Sequence[int], losses: Losses) -> Iterator[pl.DataFrame]:
         furniture, first_row = Furniture(self.layout, indices[0], self.name), self.layout.header.stop + 1
         for frame in self._rows(losses):
-            yield frame.select(pl.nth(indices)).filter(furniture.records(frame, first_row, losses))
+            file_rows = (pl.int_range(pl.len()) + first_row - 1).cast(pl.String).alias("file row")
+            columns = (file_rows if index == FILE_ROW else pl.nth(index) for index in indices)
+            yield frame.select(columns).filter(furniture.records(frame, first_row, losses))
             first_row += len(frame)
 
     def _reading(self) -> list[str]:

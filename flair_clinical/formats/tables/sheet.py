@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,16 +16,18 @@ ZEROS = re.compile("0{2,}")
 SheetChoice = Callable[[Mapping[str, bool]], list[str]]
 
 
-class Sheet(NamedTuple):
-    """Every cell is text or null. Rows count from 0, here and below."""
-
-    cells: pl.DataFrame
-    hidden_rows: Sequence[range]
-
-
 class Merge(NamedTuple):
     column: int
     rows: range
+
+
+class Sheet(NamedTuple):
+    """Every cell is text or null. Rows count from 0, here and below. `places` has each column's index in the file."""
+
+    cells: pl.DataFrame
+    hidden_rows: Sequence[range]
+    places: Sequence[int]
+    merges: Sequence[Merge]
 
 
 def sheet_place(path: Path, name: str) -> str:
@@ -36,20 +38,21 @@ def number_text(number: float) -> str:
     return str(int(number)) if number.is_integer() else f"{number:.15g}"
 
 
-def shown_sheet(columns: Mapping[int, pl.Series], merges: Iterable[Merge], hidden_rows: Sequence[range]) -> Sheet:
+def shown_sheet(columns: Mapping[int, pl.Series], merges: Sequence[Merge], hidden_rows: Sequence[range]) -> Sheet:
     """`columns` have values. A merged cell holds for each of its rows, and a run of empty columns becomes one."""
     sources: dict[int, dict[int, int]] = defaultdict(dict)
     for column, rows in merges:
         if column in columns:
             sources[column] |= dict.fromkeys(range(rows.start, min(rows.stop, len(columns[column]))), rows.start)
-    shown: list[pl.Series] = []
+    shown: dict[int, pl.Series] = {}
     for index, values in sorted(columns.items()):
         if shown and index - 1 not in columns:
-            shown.append(values.clear(len(values)))
+            shown[index - 1] = values.clear(len(values))
         if tops := sources[index]:
             values = values.clone().scatter(list(tops), values.gather(list(tops.values())))
-        shown.append(values)
-    return Sheet(pl.DataFrame({str(index): values for index, values in enumerate(shown)}), hidden_rows)
+        shown[index] = values
+    cells = pl.DataFrame({str(index): values for index, values in enumerate(shown.values())})
+    return Sheet(cells, hidden_rows, list(shown), merges)
 
 
 class SparseColumns:

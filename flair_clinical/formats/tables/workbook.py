@@ -1,6 +1,7 @@
 """Choosing a workbook's sheet, and reading it as a table. A sheet is read whole."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
@@ -17,11 +18,13 @@ from .layout import Layout
 from .names import ID, TEXT, Tiers, is_usual, plain
 from .ods import read_ods
 from .sheet import Sheet, sheet_place
+from .stored import Cell, stored_ods, stored_xls, stored_xlsx, with_merges
 from .table import BATCH_ROWS, refusing_damage
 from .xls import read_xls
 from .xlsx import read_xlsx
 
 _READERS = {".xlsx": read_xlsx, ".xlsm": read_xlsx, ".xls": read_xls, ".ods": read_ods}
+_STORED = {".xlsx": stored_xlsx, ".xlsm": stored_xlsx, ".xls": stored_xls, ".ods": stored_ods}
 # The reader takes several times the room of the table, and only a process that ends gives that back.
 _BYTES_WORTH_A_PROCESS = 10_000_000
 
@@ -35,10 +38,11 @@ class WorkbookTable(GridTable):
         else:
             with worker_pool(1) as pool:
                 sheets = pool.submit(_read_sheets, path, sheet).result()
-        layouts = {name: Layout(cells.head(HEAD_ROWS).rows(), wanted) for name, (cells, _) in sheets.items()}
+        layouts = {name: Layout(read.cells.head(HEAD_ROWS).rows(), wanted) for name, read in sheets.items()}
         chosen = _choose_sheet(path, layouts, wanted)
         super().__init__(sheet_place(path, chosen), layouts[chosen])
-        cells, hidden_rows = sheets[chosen]
+        self._path, self._sheet = path, chosen
+        cells, hidden_rows, self._places, self._merges = sheets[chosen]
         above = self.layout.header.stop
         self._body = cells.slice(above)
         self._hidden = [
@@ -50,6 +54,25 @@ class WorkbookTable(GridTable):
         hidden = self._body[self._hidden].filter(pl.any_horizontal(pl.all().is_not_null()))
         losses["hidden rows, read like the others"] += len(hidden)
         return self._body.iter_slices(BATCH_ROWS)
+
+    @contextmanager
+    def stored_cells(self) -> Iterator[Callable[[Iterable[str]], pl.DataFrame]]:
+        """A function from values of `FILE_ROW`, which must keep rising, to those rows with a `Cell` for each value."""
+        stored = _STORED[suffix_of(self._path)](self._path, self._sheet)
+        rows, places = with_merges(stored, self._merges), self._places[: len(self.columns)]
+
+        def cells_of(file_row: int) -> dict[int, Cell]:
+            return next((cells for number, cells in rows if number == file_row), {})
+
+        def read(file_rows: Iterable[str]) -> pl.DataFrame:
+            with _refusing_damage(self._path):
+                found = [cells_of(int(file_row)) for file_row in file_rows]
+            return pl.DataFrame(
+                [pl.Series(str(place), [cells.get(place) for cells in found], pl.Object) for place in places]
+            )
+
+        with closing(stored):
+            yield read
 
 
 def _choose_sheet(path: Path, layouts: Mapping[str, Layout], wanted: Tiers) -> str:
@@ -85,11 +108,15 @@ def _is_likelier_list(other: Layout, chosen: Layout) -> bool:
     return may_be_summary or len(other.roles(other.own)) > len(chosen.roles(chosen.own))
 
 
-def _read_sheets(path: Path, sheet: str | None) -> dict[str, Sheet]:
-    with refusing_damage(
+def _refusing_damage(path: Path) -> AbstractContextManager[None]:
+    return refusing_damage(
         f"{path}: not a {path.suffix} workbook, or one that is damaged or has a password; "
         "open it in a spreadsheet and save it as .xlsx"
-    ):
+    )
+
+
+def _read_sheets(path: Path, sheet: str | None) -> dict[str, Sheet]:
+    with _refusing_damage(path):
         _check_size(path)
         return _READERS[suffix_of(path)](path, partial(_named_or_visible, path, sheet))
 

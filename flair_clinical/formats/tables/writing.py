@@ -4,19 +4,23 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from functools import cache
 from io import BytesIO
 from itertools import chain
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ...runtime.errors import Losses
+from .stored import DAY, MOMENT, Cell
 
 _SHEET_ROWS = 1_048_576
 _SHEET_LINKS = 65_530
 _NEGATIVE_NUMBER = r"^-\d+(?:[.,]\d+)?$"
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,13 @@ class _OpenBuffer(BytesIO):
         pass
 
 
+class _Exact(float):
+    """The library writes 16 digits, and a float may need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).removesuffix(".0")
+
+
 def write_table(
     frames: Iterable[pl.DataFrame],
     path: Path,
@@ -47,6 +58,7 @@ def write_table(
     """Write one or more frames with the same columns, a frame at a time, in the format of the extension.
 
     A `header` takes the place of the frames' names, and may repeat one. Parquet cannot, and so ignores it.
+    For a workbook, a column may hold a `Cell` for each value.
     """
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
@@ -54,13 +66,16 @@ def write_table(
     elif suffix == ".parquet":
         _write_parquet(frames, path)
     else:
-        _write_delimited(frames, path, separator or ("\t" if suffix == ".tsv" else ","), header)
+        _write_delimited(frames, path, separator or ("\t" if suffix == ".tsv" else ","), header, losses)
 
 
-def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, separator: str, header: Sequence[str] | None) -> None:
+def _write_delimited(
+    frames: Iterable[pl.DataFrame], path: Path, separator: str, header: Sequence[str] | None, losses: Losses
+) -> None:
     # A spreadsheet would run such a value as a formula; and without the mark, Excel garbles accents.
     texts = pl.col(pl.String)
-    as_text = pl.when(texts.str.contains(_NEGATIVE_NUMBER)).then(texts).otherwise(texts.str.replace(_FORMULA, "'$1"))
+    is_formula = texts.str.contains(_FORMULA) & ~texts.str.contains(_NEGATIVE_NUMBER)
+    as_text = pl.when(~is_formula).then(texts).otherwise(texts.str.replace(_FORMULA, "'$1"))
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         for number, frame in enumerate(frames):
             names = (
@@ -69,6 +84,8 @@ def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, separator: str,
                 else [pl.DataFrame([[name or None for name in header or frame.columns]], orient="row").cast(pl.String)]
             )
             for part in (*names, frame):
+                marked = sum(int(column.sum()) for column in part.select(is_formula))
+                losses["values with an apostrophe put before them, so that Excel takes them for text"] += marked
                 # Given the file, Polars would report a full disk without its error number.
                 file.write(part.with_columns(as_text).write_csv(separator=separator, include_header=False))
 
@@ -128,7 +145,7 @@ def _write_sheet(
     header: Sequence[str] | None,
     look: SheetStyle,
 ) -> None:
-    day, moment = (workbook.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+    number_format = cache(lambda form: workbook.add_format({"num_format": form}) if form else None)
     bold, sheet, line, parts = workbook.add_format({"bold": True}), None, _SHEET_ROWS, 0
 
     percentage, absent = (
@@ -136,9 +153,18 @@ def _write_sheet(
         workbook.add_format({"italic": True, "align": "right"}),
     )
 
-    def write(values: Iterable[Any], style: Any = None) -> None:
+    def write(values: Iterable[Any], row_style: Any = None) -> None:
         assert sheet
         for column, value in enumerate(values):
+            style = row_style
+            if isinstance(value, Cell):
+                cell, value, style = value, value.value, number_format(value.number_format)
+                if cell.is_error and value in _ERRORS:
+                    # The library writes an error only as a formula's result. This formula is the error itself.
+                    sheet.write_formula(line, column, value, style, value)
+                    continue
+                if isinstance(value, float):
+                    value = _Exact(value) if isfinite(value) else str(value)
             if isinstance(value, str) and value.startswith("<r>") and value.endswith("</r>"):
                 # The library would copy this into the file as XML.
                 sheet.write_rich_string(line, column, value[0], value[1], value[2:])
@@ -147,17 +173,17 @@ def _write_sheet(
                     sheet.write_string(line, column, value, style) < 0
                 )
             elif isinstance(value, bool):
-                sheet.write_boolean(line, column, value)
+                sheet.write_boolean(line, column, value, style)
             elif isinstance(value, date):
                 has_time = isinstance(value, datetime) and value.time() != time()
-                sheet.write_datetime(line, column, value, moment if has_time else day)
+                sheet.write_datetime(line, column, value, style or number_format(MOMENT if has_time else DAY))
             elif value is not None:
                 if column in links and line <= _SHEET_LINKS and (link := links[column][line - 1]):
                     # The cell keeps the link when the number takes the place of its text.
                     sheet.write_url(line, column, link)
                     sheet.write_number(line, column, value, workbook.get_default_url_format())
                 else:
-                    sheet.write_number(line, column, value, percentage if column in shares else None)
+                    sheet.write_number(line, column, value, percentage if column in shares else style)
             elif look.missing and column in numbers:
                 sheet.write_string(line, column, look.missing, absent)
 
@@ -172,9 +198,8 @@ def _write_sheet(
                 parts += 1
                 sheet, line = workbook.add_worksheet(name if parts == 1 else f"{name} {parts}"), 0
                 sheet.freeze_panes(1, 0)
-                for column, (heading, dtype) in enumerate(frame.schema.items()):
-                    width = 30 if dtype == pl.String else 19 if dtype == pl.Datetime else 12
-                    sheet.set_column(column, column, look.widths.get(heading, width))
+                for column, values in enumerate(frame):
+                    sheet.set_column(column, column, look.widths.get(values.name, _width(values)))
                 write(header or frame.columns, bold)
                 line = 1
             if row:
@@ -182,6 +207,12 @@ def _write_sheet(
                 line += 1
     if sheet:
         sheet.autofilter(0, 0, line - 1, frame.width - 1)
+
+
+def _width(column: pl.Series) -> int:
+    if column.dtype == pl.Object:
+        return 30 if any(cell and isinstance(cell.value, str) for cell in column.to_list()) else 19
+    return 30 if column.dtype == pl.String else 19 if column.dtype == pl.Datetime else 12
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:

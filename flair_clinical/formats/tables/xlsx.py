@@ -34,7 +34,7 @@ class _Outline(NamedTuple):
 def read_xlsx(path: Path, choose: SheetChoice) -> dict[str, Sheet]:
     workbook, sheets = fastexcel.read_excel(path), {}
     with ZipFile(path) as archive:
-        files, visibility = _sheet_files(archive)
+        files, visibility = sheet_files(archive)
         for name in choose(visibility):
             outline = _outline(archive, files[name])
             # The library makes room for every cell up to the farthest, and ends the process if there is none.
@@ -53,7 +53,7 @@ def _columns(workbook: fastexcel.ExcelReader, name: str) -> dict[int, pl.Series]
     return {info.absolute_index: values for info, values in columns if values.count()}
 
 
-def _sheet_files(archive: ZipFile) -> tuple[dict[str, str], dict[str, bool]]:
+def sheet_files(archive: ZipFile) -> tuple[dict[str, str], dict[str, bool]]:
     """By the name of each sheet that is no chart, its file and whether it is visible."""
     links = {link.get("Id"): link.attrib for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}
     files, visibility = {}, {}
@@ -81,13 +81,13 @@ def _outline(archive: ZipFile, sheet_file: str) -> _Outline:
                 height = max(height, int(last_row[1]))
             for column, top, last in _MERGED.findall(whole):
                 if top != last:
-                    merges.append(Merge(_column_number(column) - 1, range(int(top) - 1, int(last))))
+                    merges.append(Merge(column_number(column) - 1, range(int(top) - 1, int(last))))
             if b" hidden=" in whole:
                 hidden_rows += [range(int(row) - 1, int(row)) for row in _HIDDEN_ROW.findall(whole)]
-    return _Outline(height * max(map(_column_number, letters), default=0), values, merges, hidden_rows)
+    return _Outline(height * max(map(column_number, letters), default=0), values, merges, hidden_rows)
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
 
 
