@@ -13,7 +13,7 @@ from ..runtime.errors import InputError, log
 # The type of the entity that carries a principal diagnosis, and its attribute if the diseases in it are its parts.
 PRINCIPAL, ONLY_DISEASE = "Principal diagnosis", "Only disease"
 # Chosen on the dev referrals, so that 93% of the other rows have the right category.
-REVIEW_BELOW = 0.76
+REVIEW_BELOW = 0.72
 _NO_VALUE = ("NULL", "NONE", "NAN", "NA", "N/A", "#N/A", "#N/D", "S/I", "S/D", "\\N")
 
 

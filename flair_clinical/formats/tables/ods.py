@@ -10,12 +10,12 @@ from ...records.limits import MAX_COLUMNS, check_limit
 from ...runtime.errors import InputError
 from .sheet import Merge, Sheet, SheetChoice, SparseColumns, number_text, sheet_place, shown_sheet
 
-_OFFICE, _STYLE, _TABLE, _TEXT = (
+OFFICE, _STYLE, TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
 )
-_ROW, _PARAGRAPH, _SPACES = f"{_TABLE}table-row", f"{_TEXT}p", f"{_TEXT}s"
-_COLUMNS_REPEATED, _ROWS_SPANNED = f"{_TABLE}number-columns-repeated", f"{_TABLE}number-rows-spanned"
-_NUMBER, _DATE = f"{_OFFICE}value", f"{_OFFICE}date-value"
+_ROW, _PARAGRAPH, _SPACES = f"{TABLE}table-row", f"{_TEXT}p", f"{_TEXT}s"
+COLUMNS_REPEATED, _ROWS_SPANNED = f"{TABLE}number-columns-repeated", f"{TABLE}number-rows-spanned"
+NUMBER, DATE = f"{OFFICE}value", f"{OFFICE}date-value"
 _WHITE_SPACE = {f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 _LEADING_ZERO = re.compile(r"0\d+")
 # A run of spaces is written as a count, which could be any number.
@@ -27,17 +27,17 @@ def read_ods(path: Path, choose: SheetChoice) -> dict[str, Sheet]:
     with ZipFile(path) as archive, archive.open("content.xml") as file:
         events = iterparse(file, ("start", "end"))
         for event, element in events:
-            if event == "start" and element.tag == f"{_TABLE}table" and (name := element.get(f"{_TABLE}name")):
-                visibility[name] = element.get(f"{_TABLE}style-name") not in hidden_styles
+            if event == "start" and element.tag == f"{TABLE}table" and (name := element.get(f"{TABLE}name")):
+                visibility[name] = element.get(f"{TABLE}style-name") not in hidden_styles
                 drafts[name] = draft = _Draft(sheet_place(path, name))
-                for row in _rows(events, element):
+                for row in table_rows(events, element):
                     draft.add(row)
-            elif event == "end" and element.find(f"{_STYLE}table-properties[@{_TABLE}display='false']") is not None:
+            elif event == "end" and element.find(f"{_STYLE}table-properties[@{TABLE}display='false']") is not None:
                 hidden_styles.add(element.get(f"{_STYLE}name"))
     return {name: drafts[name].sheet() for name in choose(visibility)}
 
 
-def _rows(events: Iterator[tuple[str, Element]], table: Element) -> Iterator[Element]:
+def table_rows(events: Iterator[tuple[str, Element]], table: Element) -> Iterator[Element]:
     for event, element in events:
         if element is table:
             return
@@ -56,9 +56,9 @@ class _Draft:
         self._refusal: InputError | None = None
 
     def add(self, row: Element) -> None:
-        rows = range(self._height, self._height + int(row.get(f"{_TABLE}number-rows-repeated", 1)))
+        rows = range(self._height, self._height + int(row.get(f"{TABLE}number-rows-repeated", 1)))
         self._height = rows.stop
-        if row.get(f"{_TABLE}visibility", "visible") != "visible":
+        if row.get(f"{TABLE}visibility", "visible") != "visible":
             self._hidden_rows.append(rows)
         try:
             if not self._refusal:
@@ -74,8 +74,8 @@ class _Draft:
     def _values(self, row: Element, number: int) -> dict[int, str]:
         values, stop = {}, 0
         for cell in row:
-            start, stop = stop, stop + int(cell.get(_COLUMNS_REPEATED, 1))
-            if value := _value(cell):
+            start, stop = stop, stop + int(cell.get(COLUMNS_REPEATED, 1))
+            if value := cell_text(cell):
                 if stop == start + 1:
                     values[start] = value
                 else:
@@ -86,13 +86,13 @@ class _Draft:
         return values
 
 
-def _value(cell: Element) -> str:
-    if date := cell.get(_DATE):
+def cell_text(cell: Element) -> str:
+    if date := cell.get(DATE):
         return date.replace("T", " ") if "T" in date else f"{date} 00:00:00"
     shown = "\n".join([_text(part) for part in cell if part.tag == _PARAGRAPH])
-    if (number := cell.get(_NUMBER)) and not _LEADING_ZERO.fullmatch(shown):
+    if (number := cell.get(NUMBER)) and not _LEADING_ZERO.fullmatch(shown):
         return number_text(float(number))
-    return shown or cell.get(f"{_OFFICE}string-value", "")
+    return shown or cell.get(f"{OFFICE}string-value", "")
 
 
 def _text(element: Element) -> str:

@@ -169,10 +169,10 @@ def stored_ods(path: Path, sheet: str) -> Rows:
     with ZipFile(path) as archive, archive.open("content.xml") as file:
         events, height = iterparse(file, ("start", "end")), 0
         for event, table in events:
-            if event == "start" and table.tag == f"{ods._TABLE}table":
-                for row in ods._rows(events, table):
-                    if table.get(f"{ods._TABLE}name") == sheet:
-                        top, height = height, height + int(row.get(f"{ods._TABLE}number-rows-repeated", 1))
+            if event == "start" and table.tag == f"{ods.TABLE}table":
+                for row in ods.table_rows(events, table):
+                    if table.get(f"{ods.TABLE}name") == sheet:
+                        top, height = height, height + int(row.get(f"{ods.TABLE}number-rows-repeated", 1))
                         if cells := _ods_cells(row):
                             yield from ((number, cells) for number in range(top, height))
 
@@ -181,17 +181,17 @@ def _ods_cells(row: Element) -> dict[int, Cell]:
     cells: dict[int, Cell] = {}
     stop = 0
     for element in row:
-        start, stop = stop, stop + int(element.get(ods._COLUMNS_REPEATED, 1))
-        if text := ods._value(element):
+        start, stop = stop, stop + int(element.get(ods.COLUMNS_REPEATED, 1))
+        if text := ods.cell_text(element):
             cells |= dict.fromkeys(range(start, stop), _ods_cell(element, text))
     return cells
 
 
 def _ods_cell(element: Element, text: str) -> Cell:
     """Its number formats are not Excel's, so each kind of value gets a usual one."""
-    implied = "date" if element.get(ods._DATE) else "float" if element.get(ods._NUMBER) else "string"
-    kind = element.get(_LIBREOFFICE_KIND) or element.get(f"{ods._OFFICE}value-type", implied)
-    value = element.get(f"{ods._OFFICE}{kind}-value") or element.get(ods._NUMBER, "")
+    implied = "date" if element.get(ods.DATE) else "float" if element.get(ods.NUMBER) else "string"
+    kind = element.get(_LIBREOFFICE_KIND) or element.get(f"{ods.OFFICE}value-type", implied)
+    value = element.get(f"{ods.OFFICE}{kind}-value") or element.get(ods.NUMBER, "")
     shown = "".join(element.itertext())
     try:
         match kind:
