@@ -8,7 +8,35 @@ import pytest
 
 import flair_clinical as fc
 
-FLOORS = {}
+FLOORS = {
+    "diseases found": 0.92,
+    "found, right category": 0.88,
+    "found, right subcategory": 0.86,
+    "principal diagnosis, right category": 0.835,
+    "rows not marked review": 0.78,
+    "of those, right category": 0.93,
+    "CodiEsp dev, right category": 0.87,
+    "titles with their own code": 1.0,
+    "F1 of statuses other than patient": 0.665,
+    "F1 of past, 130 labels": 0.61,
+    "F1 of pending, 99 labels": 0.77,
+    "F1 of suspected, 36 labels": 0.64,
+    "F1 of negated, 19 labels": 0.36,
+    "F1 of relative, 7 labels": 0.75,
+    "F1 of visit, 5 labels": 0.3,
+    "statements": 0.94,
+    "NUBes, F1 of negated": 0.86,
+    "NUBes, F1 of suspected": 0.88,
+}
+# Precision and recall. In the rare counts, one row is worth ten points.
+REPORT_FLOORS = {
+    "principal": (0.85, 0.835),
+    "diseases": (0.83, 0.89),
+    "comorbidity": (0.76, 0.88),
+    "polypharmacy": (0.75, 0.69),
+    "pending_procedures": (0.78, 0.87),
+    "family_history": (0.74, 0.7),
+}
 
 
 def cases(name):
@@ -42,3 +70,11 @@ def test_diseases_said_as_adjectives_are_coded(shipped):
 def test_their_scores_on_held_out_data(shipped, waiting_list, script):
     figures = script("recipes/referrals/score_answers.py")["figures"](waiting_list.parent, shipped, "test")
     assert {name: figures[name] for name, floor in FLOORS.items() if figures[name] < floor} == {}
+
+
+def test_a_reports_counts_on_held_out_data(shipped, waiting_list, script):
+    recipe = script("recipes/referrals/report_accuracy.py")
+    rows = recipe["accuracy"](recipe["labelled_referrals"](waiting_list.parent, "test"), shipped)
+    for name, (precision, recall) in REPORT_FLOORS.items():
+        assert rows[name].precision >= precision and rows[name].recall >= recall, name
+    assert shipped.model_card["evaluation"]["scores"].keys() == rows.keys()

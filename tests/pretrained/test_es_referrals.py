@@ -38,13 +38,16 @@ def test_a_short_title_is_one_disease(shipped, title):
 
 
 def test_its_scores_on_the_real_test_split(shipped, waiting_list):
-    assert score_tagger(shipped, read_splits(waiting_list / "conll")["test"]).strict.f1 >= 0.805
+    assert score_tagger(shipped, read_splits(waiting_list / "conll")["test"]).strict.f1 >= 0.81
     raw = score_tagger(shipped, read_documents(waiting_list / "brat/test"))
-    assert raw.strict.f1 >= 0.795
+    assert raw.strict.f1 >= 0.80
+    floors = {"Abbreviation": 0.925, "Body_Part": 0.855, "Disease": 0.805, "Family_Member": 0.89, "Finding": 0.61}
+    for name, least in (floors | {"Medication": 0.83, "Procedure": 0.73}).items():
+        assert raw.strict_by_type[name].f1 >= least, name
     given, end_to_end = raw.details_given_entities.rows(), raw.details.rows()
-    for name, least in {"Negated": 0.85, "Pending": 0.75, "Has": 0.75, "Subtypes": 0.88}.items():
-        assert given[name].f1 >= least, name
-    assert end_to_end["Negated"].f1 >= 0.63 and end_to_end["Pending"].f1 >= 0.55
+    details = {"Negated": (0.86, 0.63), "Pending": (0.76, 0.63), "Has": (0.82, 0.47), "Subtypes": (0.9, 0.6)}
+    for name, (least_given, least) in (details | {"Implicit_Family_Background": (0.5, 0.5)}).items():
+        assert given[name].f1 >= least_given and end_to_end[name].f1 >= least, name
 
 
 def test_predict_on_flairs_own_sentences_scores_as_tag_does(shipped, waiting_list, script):
