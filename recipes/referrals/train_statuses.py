@@ -29,25 +29,12 @@ def main(
 ) -> None:
     tagger = fc.NestedTagger.load(model)
     tagger.config = replace(tagger.config, statuses=False, codes=False)
-    dev = dev_documents(data, tagger)
-
-    def fit(student: StatusTagger, train: list[fc.Document], folder: Path, **settings: float) -> None:
-        splits = {"train": train, "dev": dev}
-        sentences = {name: list(status_sentences(own, tagger.text_tokenizer)) for name, own in splits.items()}
-        fc.train(
-            student,
-            SplitCorpus(sentences, "statuses"),
-            folder,
-            fc.TrainingSettings(batch_size=64, seed=seed, **settings),
-        )
-
-    if not (output / "first" / MODEL_FILE).exists():
-        flair.set_seed(seed)
-        student = StatusTagger(embeddings(tagger), StatusConfig())
-        fit(student, train_documents(data, tagger, statements, seed), output / "first", max_epochs=epochs)
-    # Made-up statements teach the cues, but outnumber real text, which therefore has the last word.
-    student = StatusTagger.load(output / "first")
-    fit(student, train_documents(data, tagger, statements // 4, seed + 1), output, max_epochs=3, learning_rate=2e-3)
+    splits = {"train": train_documents(data, tagger, statements, seed), "dev": dev_documents(data, tagger)}
+    sentences = {name: list(status_sentences(documents, tagger.text_tokenizer)) for name, documents in splits.items()}
+    flair.set_seed(seed)
+    student = StatusTagger(embeddings(tagger), StatusConfig())
+    settings = fc.TrainingSettings(batch_size=64, max_epochs=epochs, seed=seed)
+    fc.train(student, SplitCorpus(sentences, "statuses"), output, settings)
     student.save(output / MODEL_FILE, half_precision=True)
 
 
