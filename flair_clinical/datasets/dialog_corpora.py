@@ -68,8 +68,7 @@ class CmddCorpus(DialogCorpus):
         splits = read_dialog_splits(path)
         if splits.keys() == {"train", "dev"}:
             test = {turn_texts(dialog) for dialog in splits["dev"]}
-            # By a hash of the text, so that a repeated dialog falls on one side.
-            dev = [dialog for dialog in splits["train"] if _is_in_tenth(dialog) and turn_texts(dialog) not in test]
+            dev = [dialog for dialog in splits["train"] if tenth_of(dialog) == 0 and turn_texts(dialog) not in test]
             dev_ids = set(map(id, dev))
             train = [dialog for dialog in splits["train"] if id(dialog) not in dev_ids]
             splits = {"train": train, "dev": dev, "test": splits["dev"]}
@@ -94,5 +93,6 @@ def turn_texts(conversation: Conversation) -> tuple[str, ...]:
     return tuple(turn.text for turn in conversation.turns)
 
 
-def _is_in_tenth(conversation: Conversation) -> bool:
-    return crc32("\n".join(turn_texts(conversation)).encode(errors="replace")) % 10 == 0
+def tenth_of(conversation: Conversation) -> int:
+    """From 0 to 9, by a hash of the text, so that a repeated dialog falls on one side of a split."""
+    return crc32("\n".join(turn_texts(conversation)).encode(errors="replace")) % 10

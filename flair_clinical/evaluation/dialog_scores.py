@@ -1,11 +1,11 @@
 """Precision, recall and F1 of dialogs (Ren et al., Tables 2, 3 and 5)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import accumulate, pairwise, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..records.conversation import STATES, UNNAMED, Conversation
+from ..records.conversation import STATES, UNNAMED, Conversation, RecordEntry
 from ..runtime.errors import InputError
 from .scores import Counts, counts_frame
 from .tables import Tabular
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 class DialogScores(Tabular):
     """A mention is right if its turn, span, item and state are. A dialog is *updated* if two gold mentions of one item
     differ in state. At dialog level, `record` compares final states, and `labels` all the item-and-state pairs.
+
+    A gold mention is *changed* if a later window gives its item another final state, or holds its deciding turn.
+    `changed_mentions` compares what was found at those spans, and `changed_record` the final states of those items.
+    `deciding_turns` compares the record's entries with their turns, where the gold ones have any.
     """
 
     mentions: Counts = field(default_factory=Counts)
@@ -27,16 +31,23 @@ class DialogScores(Tabular):
     items: Counts = field(default_factory=Counts)
     record: Counts = field(default_factory=Counts)
     labels: Counts = field(default_factory=Counts)
+    changed_mentions: Counts = field(default_factory=Counts)
+    changed_record: Counts = field(default_factory=Counts)
+    deciding_turns: Counts = field(default_factory=Counts)
 
     def rows(self) -> dict[str, Counts]:
         """The scores by name, less those of mentions if the gold dialogs have none."""
         mention_rows = {
             "mentions": self.mentions,
             "mentions in updated dialogs": self.updated_mentions,
+            "changed mentions": self.changed_mentions,
             **{f"{state} mentions": counts for state, counts in self.mentions_by_state.items()},
             "spans alone": self.spans,
         }
         dialog_rows = {"dialog items": self.items, "dialog labels": self.labels, "dialog record": self.record}
+        dialog_rows["changed record"] = self.changed_record
+        if self.deciding_turns.gold:
+            dialog_rows["deciding turns"] = self.deciding_turns
         return {**mention_rows, **dialog_rows} if self.mentions.gold else dialog_rows
 
     def tables(self) -> dict[str, DataFrame]:
@@ -68,11 +79,38 @@ def score_dialogs(gold: Iterable[Conversation], predicted: Iterable[Conversation
             scores.mentions_by_state[state] += Counts.of(
                 *([mention for mention in side if mention.state == state] for side in mentions)
             )
-        scores.spans += Counts.of(*([(m.turn, m.start, m.end) for m in side] for side in mentions))
+        scores.spans += Counts.of(*([mention.place for mention in side] for side in mentions))
         scores.items += Counts.of(*([item for item, _ in record] for record in records))
         scores.record += Counts.of(*records)
         scores.labels += Counts.of(*labels)
+        _add_changed(scores, pair[0], mentions, records)
+        decided = {entry.type for entry in pair[0].record if entry.decided_by is not None}
+        scores.deciding_turns += Counts.of(
+            *([(e.type, e.state, e.decided_by) for e in side.record if e.type in decided] for side in pair)
+        )
     return scores
+
+
+def _add_changed(
+    scores: DialogScores, gold: Conversation, mentions: list[list[_Mention]], records: list[set[tuple[str, str]]]
+) -> None:
+    changed = {(finding.turns[0], finding.type, finding.state) for finding in _changed_findings(gold)}
+    spans = {mention.place for mention in mentions[0] if (mention.turn, mention.item, mention.state) in changed}
+    items = {item for _, item, _ in changed}
+    scores.changed_mentions += Counts.of(*([m for m in side if m.place in spans] for side in mentions))
+    scores.changed_record += Counts.of(*([(item, state) for item, state in side if item in items] for side in records))
+
+
+def _changed_findings(gold: Conversation) -> Iterator[RecordEntry]:
+    roles = [turn.role for turn in gold.turns]
+    windows = list(accumulate((before != role == "doctor" for before, role in pairwise(roles)), initial=0))
+    final = {entry.type: entry.state for entry in gold.record}
+    findings = [(finding, windows[finding.turns[-1]]) for finding in gold.findings() if finding.type in final]
+    last_windows = {finding.type: window for finding, window in findings if finding.state == final[finding.type]}
+    for finding, window in findings:
+        is_overruled = finding.state != final[finding.type] and last_windows.get(finding.type, 0) > window
+        if is_overruled or (finding.decided_by is not None and windows[finding.decided_by] > window):
+            yield finding
 
 
 class _Mention(NamedTuple):
@@ -81,6 +119,10 @@ class _Mention(NamedTuple):
     end: int
     item: str
     state: str | None
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        return self.turn, self.start, self.end
 
 
 def _mentions(conversation: Conversation) -> list[_Mention]:

@@ -7,6 +7,7 @@ from .integer_bilstm import integer_states
 from .label_attention import LabelAttention
 from .length_groups import LengthGroups, batches_by_length
 from .memory import IdenticalTokenMemory
+from .pair_attention import PairAttention, Pairs, rows_in_ranges
 from .path_sums import IMPOSSIBLE
 from .pointer import SpanPointer, pointed_spans
 from .relative_attention import RelativeAttention
@@ -22,7 +23,9 @@ __all__ = [
     "IdenticalTokenMemory",
     "LabelAttention",
     "LengthGroups",
+    "PairAttention",
     "PairVectors",
+    "Pairs",
     "RelativeAttention",
     "SpanPointer",
     "SpanVectors",
@@ -31,4 +34,5 @@ __all__ = [
     "integer_states",
     "merged_states",
     "pointed_spans",
+    "rows_in_ranges",
 ]

@@ -38,11 +38,15 @@ class WindowLabels(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RecordEntry:
-    """An item, its final state, and the indices of the turns that give it that state."""
+    """An item, its final state, and the indices of the turns that give it that state.
+
+    Among them is the turn that the state was `decided_by`, such as the answer to a question, where that is known.
+    """
 
     type: str
     state: str
     turns: tuple[int, ...] = ()
+    decided_by: int | None = None
 
 
 @dataclass(slots=True)
@@ -62,7 +66,7 @@ class Conversation(ShownInNotebooks):
         """Every mention or window label, in order."""
         for index, turn in enumerate(self.turns):
             for entity in turn.entities:
-                yield RecordEntry(entity.type, entity.state or UNKNOWN, (index,))
+                yield RecordEntry(entity.type, entity.state or UNKNOWN, (index,), entity.decided_by)
         for turns, labels in self.windows or []:
             for item, state in labels:
                 yield RecordEntry(item, state, tuple(turns))
@@ -80,8 +84,10 @@ class Conversation(ShownInNotebooks):
         for item, findings in by_item.items():
             votes = [finding.state for finding in reversed(findings) if finding.state != UNKNOWN]
             state = max(dict.fromkeys(votes), key=votes.count, default=UNKNOWN)
-            turns = {turn for finding in findings if finding.state == state for turn in finding.turns}
-            record.append(RecordEntry(item, state, tuple(sorted(turns))))
+            agreeing = [finding for finding in findings if finding.state == state]
+            deciding = [finding.decided_by for finding in agreeing if finding.decided_by is not None]
+            turns = {turn for finding in agreeing for turn in finding.turns}.union(deciding)
+            record.append(RecordEntry(item, state, tuple(sorted(turns)), next(iter(deciding), None)))
         return record
 
     def blank(self) -> Conversation:
@@ -95,7 +101,8 @@ class Conversation(ShownInNotebooks):
         for turn in self.turns:
             for entity in turn.entities:
                 moved = entity.shifted(start + len(turn.speaker) + 2)
-                entities.append(replace(moved, attributes=(f"State={entity.state}", *entity.attributes), state=None))
+                attributes = (f"State={entity.state}", *entity.attributes)
+                entities.append(replace(moved, attributes=attributes, state=None, decided_by=None))
             lines.append(f"{turn.speaker}: {turn.text}\n")
             start += len(lines[-1])
         return Document("".join(lines), entities, id=self.id, metadata=self.metadata)

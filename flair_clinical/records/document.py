@@ -16,7 +16,8 @@ class Entity:
 
     A discontinuous entity lists its `fragments`, and `start` and `end` enclose them all. An attribute with a value is
     written `Name=Value`. `id` is the BRAT identifier, which the document's `other_annotations` may refer to. Only a
-    mention in a dialog has a `state`. A disease may have a `code`, and it, a medication or a procedure a `status`.
+    mention in a dialog has a `state`, and the index of the turn that it was `decided_by`. A disease may have a `code`,
+    and it, a medication or a procedure a `status`.
     """
 
     start: int
@@ -32,6 +33,7 @@ class Entity:
     state: str | None = None
     status: str | None = None
     code: str | None = None
+    decided_by: int | None = None
 
     def shifted(self, distance: int) -> Entity:
         fragments = tuple((start + distance, end + distance) for start, end in self.fragments)

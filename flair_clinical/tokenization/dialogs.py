@@ -9,20 +9,21 @@ from ..records.conversation import UNKNOWN, Conversation, Turn
 from ..runtime.errors import Losses
 from .alignment import AnnotatedWindow, annotated_windows, one_layer_per_type
 from .tokenizer import Tokenizer
-from .windows import MAX_WINDOW_TOKENS
+from .windows import MAX_WINDOW_TOKENS, cut_windows
 
 # The token that starts a turn. These signs are in every transformer's vocabulary, and are rare in dialogs.
 _DOCTOR_MARK, _OTHER_MARK = "§", "»"
 
 
 class Mention(NamedTuple):
-    """A range of a dialog's tokens."""
+    """A range of a dialog's tokens. `decided_by` is the index of a turn."""
 
     first: int
     stop: int
     item: str
     state: str
     score: float = 1.0
+    decided_by: int | None = None
 
 
 class TurnPart(NamedTuple):
@@ -84,6 +85,11 @@ def dialog_tokens(conversation: Conversation, tokenizer: Tokenizer, losses: Loss
 
 def _split_turn(turn: Turn, tokenizer: Tokenizer, losses: Losses) -> Iterator[tuple[list[Offsets], list[Mention]]]:
     """Yield the tokens and mentions of each part of a turn. An empty turn has one empty part."""
+    if not turn.entities:
+        tokens = tokenizer(turn.text)
+        for part in cut_windows(turn.text, tokens) or [range(0)]:
+            yield tokens[part.start : part.stop], []
+        return
     # Each entity's type is replaced by its index, so that its item and state can be looked up from its span.
     numbered = [replace(entity, type=str(number)) for number, entity in enumerate(turn.entities)]
     parts = annotated_windows(Document(turn.text, numbered), tokenizer, losses)
@@ -93,5 +99,5 @@ def _split_turn(turn: Turn, tokenizer: Tokenizer, losses: Losses) -> Iterator[tu
         mentions = []
         for span in kept:
             entity = entities[span.first, span.stop]
-            mentions.append(Mention(span.first, span.stop, entity.type, entity.state or UNKNOWN))
+            mentions.append(Mention(span.first, span.stop, entity.type, entity.state or UNKNOWN, 1.0, entity.decided_by))
         yield tokens, mentions

@@ -71,8 +71,10 @@ def _new_dialogs(conversations: Iterable[Conversation], corpus: DialogCorpus) ->
 
 
 def _weighted_sum(votes: Sequence[Sequence[Mention]], shares: Sequence[float]) -> list[Mention]:
+    """The first vote is the gold one, and it alone names deciding turns."""
     scores: dict[tuple[int, int, str, str], float] = defaultdict(float)
     for mentions, share in zip(votes, shares, strict=True):
-        for first, stop, item, state, score in mentions:
+        for first, stop, item, state, score, _ in mentions:
             scores[first, stop, item, state] += share * score
-    return [Mention(*key, round(score, 4)) for key, score in scores.items()]
+    deciding_turns = {(gold.first, gold.stop): gold.decided_by for gold in votes[0]}
+    return [Mention(*key, round(score, 4), deciding_turns.get(key[:2])) for key, score in scores.items()]

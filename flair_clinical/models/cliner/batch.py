@@ -24,7 +24,8 @@ class Found(NamedTuple):
 class WordSequences:
     """The encoder's input: the words of windows or of labels.
 
-    `kinds` (all tokens,) is each token's kind, and `sequence_ids` (all tokens,) the number of its dialog or label.
+    `kinds` (all tokens,) is each token's kind, `sequence_ids` (all tokens,) the number of its dialog or label, and
+    `word_list_ids` (all tokens,) that of its window or label.
     """
 
     def __init__(self, words: Sequence[Sequence[str]], kinds: torch.Tensor, sizes: Sequence[int]) -> None:
@@ -32,10 +33,12 @@ class WordSequences:
         self.groups = LengthGroups([len(sequence) for sequence in words], flair.device)
         self.kinds = kinds.to(flair.device)
         self.sequence_ids = torch.arange(len(sizes)).repeat_interleave(torch.tensor(sizes)).to(flair.device)
+        self.word_list_ids = torch.repeat_interleave(self.tokens.lengths)
 
 
 class DialogBatch:
-    """Dialogs that have turns. `turns`, `windows` and `is_doctor` are (all tokens,), counted within each dialog.
+    """Dialogs that have turns. `turns`, `windows` and `is_doctor` are (all tokens,), counted within each dialog;
+    `turn_parts` and `batch_windows` are counted through the batch.
 
     With `in_bfloat16`, the encoder runs in bfloat16. Otherwise the caller, such as the trainer, sets the precision.
     """
@@ -54,6 +57,7 @@ class DialogBatch:
         self.sequences = WordSequences(words, is_doctor + 2 * is_mark, self.sizes)
         self.turns, self.windows, self.is_doctor = (column.to(flair.device) for column in (turns, windows, is_doctor))
         self.is_mark = is_mark.to(flair.device)
+        self.turn_parts, self.batch_windows = self.is_mark.cumsum(0) - 1, self.sequences.word_list_ids
 
     def identities(self) -> torch.Tensor:
         """(all tokens,): a number that only the same word in the same dialog shares."""

@@ -24,7 +24,7 @@ _KIND_SIZE = 16
 class WindowEncoder(nn.Module):
     def __init__(self, embeddings: Sequence[TokenEmbeddings], config: DialogConfig, tokenizer: Tokenizer) -> None:
         super().__init__()
-        self.word_dropout = config.word_dropout
+        self.word_dropout, self.within_windows = config.word_dropout, config.within_windows
         self.text_tokenizer = tokenizer
         self.embeddings = EmbeddingStack(embeddings)
         self.kinds = nn.Embedding(_FIRST_STATE_WORD + len(STATES), _KIND_SIZE)
@@ -39,7 +39,9 @@ class WindowEncoder(nn.Module):
         self.norm = nn.LayerNorm(config.hidden_size)
         # At full scale, a wide state's product with itself would drown all others in the memory's softmax.
         nn.init.constant_(self.norm.weight, min(1.0, (128 / config.hidden_size) ** 0.5))
-        self.memory = IdenticalTokenMemory(config.own_share) if config.memory else None
+        # Our head has a memory of its own, which it consults once the answers are read.
+        has_memory = config.memory and not (config.head == "mentions" and config.within_windows)
+        self.memory = IdenticalTokenMemory(config.own_share, not config.as_printed) if has_memory else None
 
     def forward(self, batch: DialogBatch) -> Tensor:
         """Return (all tokens, hidden)."""
@@ -69,4 +71,5 @@ class WindowEncoder(nn.Module):
             groups = sequences.groups
             return self.norm(groups.join_tokens([self.lstm(group.pad(states), group.lengths) for group in groups]))
         states = self.projection(states)
-        return self.norm(states if self.convolutions is None else self.convolutions(states, sequences.sequence_ids))
+        reach = sequences.word_list_ids if self.within_windows else sequences.sequence_ids
+        return self.norm(states if self.convolutions is None else self.convolutions(states, reach))

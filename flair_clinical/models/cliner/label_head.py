@@ -1,5 +1,6 @@
 """The paper's predictor: which labels a window has (eq. 6-13), and then where their mentions lie (eq. 14-15)."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
@@ -15,7 +16,7 @@ from .config import DialogConfig
 from .encoder import WindowEncoder
 
 # Summaries take (windows x labels x hidden) of memory, so prediction goes through the labels in parts.
-_LABELS_AT_ONCE = 32
+_LABELS_AT_ONCE = 11 * len(STATES)
 # A label that a window has: (dialog in the batch, window in the dialog, row of the label vectors).
 _WindowLabel = tuple[int, int, int]
 
@@ -25,10 +26,11 @@ class LabelHead(nn.Module):
         super().__init__()
         size = config.hidden_size
         self.labels = list(product(items, STATES))
-        self.sampled_labels = config.sampled_labels
+        self.sampled_labels, self.as_printed = config.sampled_labels, config.as_printed
         self.label_attention = LabelAttention()
         self.window_attention = FollowingWindowAttention() if config.following_windows else None
-        output = nn.Linear(size, 1)
+        # The queries for an item's three states are nearly alike, so one row for all can hardly tell them apart.
+        output = nn.Linear(size, 1 if config.as_printed else len(STATES))
         # Nearly every label is absent, and a model that starts by knowing so wastes no steps on it.
         nn.init.constant_(output.bias, -5)
         self.classifier = nn.Sequential(nn.Linear(size * (1 + config.following_windows), size), nn.ReLU(), output)
@@ -65,14 +67,15 @@ class LabelHead(nn.Module):
             states = encoder(batch)
             parts = [self.window_logits(batch, states, part) for part in vectors.split(_LABELS_AT_ONCE)]
             probabilities = torch.cat(parts, dim=1).sigmoid()
+            is_found = probabilities > 0.5 if self.as_printed else _found_by_item(probabilities)
             places = [(number, w) for number, dialog in enumerate(batch.dialogs) for w in range(len(dialog.windows))]
-            window_labels = [(*places[window], row) for window, row in (probabilities > 0.5).nonzero().tolist()]
+            window_labels = [(*places[window], row) for window, row in is_found.nonzero().tolist()]
             found = [Found([], [[] for _ in dialog.windows]) for dialog in batch.dialogs]
             for number, window, row in window_labels:
                 found[number].labels[window].append(self.labels[row])
             if self.pointer is not None and window_labels:
                 edges = iter(self._pointer_logits(batch, states, vectors, window_labels).sigmoid().tolist())
-                scores = probabilities[probabilities > 0.5].tolist()
+                scores = probabilities[is_found].tolist()
                 for (number, window, row), score in zip(window_labels, scores, strict=True):
                     pointed = _pointed_mentions(batch.dialogs[number], window, edges, self.labels[row], score)
                     found[number].mentions.extend(pointed)
@@ -96,14 +99,17 @@ class LabelHead(nn.Module):
         return encoder.labels(labels)
 
     def window_logits(self, batch: DialogBatch, states: Tensor, vectors: Tensor) -> Tensor:
-        """Return (all windows, labels)."""
+        """Return (all windows, labels). The labels must be whole items: each with its three states, in order."""
         groups = batch.sequences.groups
         parts = [self.label_attention(group.pad(states), group.is_token, vectors)[0] for group in groups]
         summaries = groups.join_sequences(parts)
         if self.window_attention is not None:
             by_dialog = summaries.split([len(dialog.windows) for dialog in batch.dialogs])
             summaries = torch.cat([self.window_attention(dialog_summaries) for dialog_summaries in by_dialog])
-        return self.classifier(summaries)[..., 0]
+        logits = self.classifier(summaries)
+        if self.as_printed:
+            return logits[..., 0]
+        return logits.unflatten(1, (-1, len(STATES))).diagonal(dim1=2, dim2=3).flatten(1)
 
     def _pointer_logits(
         self, batch: DialogBatch, states: Tensor, vectors: Tensor, window_labels: list[_WindowLabel]
@@ -119,15 +125,23 @@ class LabelHead(nn.Module):
     def _training_labels(self, batch: DialogBatch) -> tuple[list[tuple[str, str]], Tensor]:
         """Return the labels to train on, and their weights in the loss.
 
-        With `sampled_labels`, these are every state of the batch's items and a sample of the other labels.
+        With `sampled_labels`, these are every state of the batch's items and of a sample of the other items.
         """
         if self.sampled_labels is None or not self.training:
             return self.labels, torch.ones(len(self.labels))
         items = {item for dialog in batch.dialogs for gold_labels in dialog.labels for item, _ in gold_labels}
         present = [(item, state) for item, state in self.labels if item in items]
-        absent = [(item, state) for item, state in self.labels if item not in items]
-        sample = [absent[index] for index in torch.randperm(len(absent))[: self.sampled_labels].tolist()]
-        return present + sample, torch.tensor([1.0] * len(present) + [len(absent) / max(len(sample), 1)] * len(sample))
+        absent = [item for item, _ in self.labels[:: len(STATES)] if item not in items]
+        drawn = torch.randperm(len(absent))[: math.ceil(self.sampled_labels / len(STATES))].tolist()
+        sample = [(absent[index], state) for index in drawn for state in STATES]
+        return present + sample, torch.tensor([1.0] * len(present) + [len(absent) / max(len(drawn), 1)] * len(sample))
+
+
+def _found_by_item(probabilities: Tensor) -> Tensor:
+    """Map (windows, labels) to a mask. An item whose states pass a half only together gets the likeliest of them."""
+    by_item = probabilities.unflatten(1, (-1, len(STATES)))
+    is_likeliest = by_item == by_item.amax(2, keepdim=True)
+    return ((by_item > 0.5) | is_likeliest & (by_item.sum(2, keepdim=True) > 0.5)).flatten(1)
 
 
 def _edges(dialog: DialogTokens, window: int, label: tuple[str, str]) -> list[tuple[bool, bool]]:

@@ -21,6 +21,7 @@ from ...records.conversation import Conversation, Explanation, Turn, WindowLabel
 from ...runtime.collector import collector_paused
 from ...runtime.errors import InputError, Losses, log
 from ...tokenization import DialogTokens, Mention, Tokenizer, dialog_tokens
+from ...tokenization.questions import with_plain_deciding_turns
 from ..base import ClinicalModel
 from .batch import DialogBatch, Found
 from .config import DialogConfig
@@ -28,6 +29,8 @@ from .encoder import WindowEncoder
 from .explain import attention_behind
 from .label_head import LabelHead
 from .mention_head import MentionHead
+from .whole_dialog_head import WholeDialogHead
+from .window_head import WindowHead
 
 # More than this no longer fits a CPU's cache.
 _TOKENS_AT_ONCE = 12_288
@@ -56,7 +59,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
             raise InputError("a dialog tagger needs a list of at least one item")
         self.items = list(dict.fromkeys(items))
         self.encoder = WindowEncoder(flattened(embeddings), self.config, self.text_tokenizer)
-        self.head = (MentionHead if self.config.head == "mentions" else LabelHead)(self.items, self.config)
+        self.head = _new_head(self.items, self.config)
         self.to(flair.device).eval()
 
     @property
@@ -160,9 +163,10 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         def turn_at(token: int) -> int:
             return tokens.turn_parts[bisect_right(firsts, token) - 1].turn
 
-        for first, stop, item, state, score in found.mentions:
+        for first, stop, item, state, score, decided_by in found.mentions:
             turn, start, end = conversation.turns[turn_at(first)], tokens.offsets[first][0], tokens.offsets[stop - 1][1]
-            turn.entities.append(Entity(start, end, turn.text[start:end], item, round(score, 4), state=state))
+            text = turn.text[start:end]
+            turn.entities.append(Entity(start, end, text, item, round(score, 4), state=state, decided_by=decided_by))
         if conversation.windows is not None:
             conversation.windows = [
                 WindowLabels(range(turn_at(window[0]), turn_at(window[-1]) + 1), tuple(labels))
@@ -185,6 +189,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         )
         mentions = tokens.mentions if dialog.guesses is None else dialog.guesses
         tokens.mentions = [mention for mention in mentions if mention.item in known]
+        tokens.mentions = with_plain_deciding_turns(tokens)
         tokens.labels = [{(item, state) for item, state in labels if item in known} for labels in tokens.labels]
         return tokens
 
@@ -199,8 +204,15 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> ClinerDialogTagger:
-        config = DialogConfig(**cls._stored_config(state))
+        # Files without these settings were written before there was a choice.
+        config = DialogConfig(**{"within_windows": False, "as_printed": True} | cls._stored_config(state))
         return super()._init_model_with_state_dict(state, items=state["items"], config=config)
+
+
+def _new_head(items: Sequence[str], config: DialogConfig) -> LabelHead | MentionHead:
+    if config.head != "mentions":
+        return LabelHead(items, config)
+    return WindowHead(items, config) if config.within_windows else WholeDialogHead(items, config)
 
 
 def noting_missing_doctors(conversations: Iterable[Conversation]) -> Iterator[Conversation]:
