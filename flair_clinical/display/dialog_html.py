@@ -9,6 +9,7 @@ from ..records import Document
 from ..records.conversation import AttendedToken, Attention, Conversation, Explanation
 from .html import NO_FORMULAS, colours_of, document_html
 from .pages import page
+from .terminal import sources_text
 
 _SPEAKER_STYLE = "padding:2px 12px 2px 0;text-align:left;vertical-align:baseline;white-space:nowrap;opacity:0.65"
 _TEXT_STYLE = "padding:2px 0;text-align:left;vertical-align:baseline;white-space:pre-wrap"
@@ -25,7 +26,7 @@ def conversation_html(conversation: Conversation) -> str:
         for index, (turn, document) in enumerate(zip(conversation.turns, documents, strict=True))
     ]
     entries = "".join(
-        f"<li><b>{escape(entry.type)}</b>: {escape(entry.state)} (turns {', '.join(map(str, entry.turns))})</li>"
+        f"<li><b>{escape(entry.type)}</b>: {escape(entry.state)} {escape(sources_text(entry, conversation))}</li>"
         for entry in conversation.record
     )
     return f'<div class="{NO_FORMULAS}"><table>{"".join(rows)}</table><ul>{entries}</ul></div>'
@@ -57,7 +58,12 @@ def _picture(attention: Attention, conversation: Conversation) -> str:
         f'border:{"2px" if window in shown else "1px"} solid gray;{_shade(weight / max_window_weight)}">{window}</span>'
         for window, weight in enumerate(attention.window_weights)
     )
-    parts = [f"<h4>{escape(attention.item)}: {escape(attention.state)}</h4><p>Attention by window: {cells}</p>"]
+    parts = [f"<h4>{escape(attention.item)}: {escape(attention.state)}</h4>"]
+    for entry in conversation.record:
+        if entry.type == attention.item and (deciding := conversation.deciding_turn(entry)):
+            row = _row(entry.decided_by or 0, deciding.speaker, f"<b>{escape(deciding.text)}</b>")
+            parts.append(f"<p><i>The turn that decided it</i></p><table>{row}</table>")
+    parts.append(f"<p>Attention by window: {cells}</p>")
     for window, caption in shown.items():
         rows = []
         for index, tokens in groupby(attention.tokens[window], key=lambda token: token.turn):

@@ -6,12 +6,13 @@ from collections.abc import Collection, Sequence
 
 from ..evaluation import Counts, DialogScores, EntityScores, Tabular, TaggerScores
 from ..records import Document, reading_order
-from ..records.conversation import Conversation
+from ..records.conversation import Conversation, RecordEntry
 from .tables import cell_texts
 
 # A terminal would act on these instead of showing them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDEST_ALIGNED_ENTITY = 50
+_LONGEST_QUOTE = 40
 _SCORE_HEADINGS = f"{'P':>8}{'R':>8}{'F1':>8}"
 
 
@@ -53,11 +54,18 @@ def conversation_text(conversation: Conversation) -> str:
             score = "" if entity.score is None else f"  {entity.score:.2f}"
             lines.append(f"      {entity.text} = {entity.type}, {entity.state}{score}")
     lines.append("Record:" if conversation.record else "Record: empty")
-    for entry in conversation.record:
-        lines.append(
-            f"  {entry.type}: {entry.state} (turn{'s' * (len(entry.turns) > 1)} {', '.join(map(str, entry.turns))})"
-        )
+    lines += [f"  {entry.type}: {entry.state} {sources_text(entry, conversation)}" for entry in conversation.record]
     return _CONTROL.sub("\ufffd", "\n".join(lines))
+
+
+def sources_text(entry: RecordEntry, conversation: Conversation) -> str:
+    """The turns behind an entry of the record, and the start of the one that decided it."""
+    turns = f"(turn{'s' * (len(entry.turns) > 1)} {', '.join(map(str, entry.turns))})"
+    if not (turn := conversation.deciding_turn(entry)):
+        return turns
+    said = " ".join(turn.text.split())
+    said = said if len(said) <= _LONGEST_QUOTE else f"{said[:_LONGEST_QUOTE]}…"
+    return f"{turns}, decided by turn {entry.decided_by}, {turn.speaker}: {said}"
 
 
 def table_text(

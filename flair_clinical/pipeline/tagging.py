@@ -43,7 +43,8 @@ def tagged_dialogs(
 ) -> Generator[Conversation]:
     """As `tagged`, for conversations."""
     has_text = has_record = False
-    with Workers(_tag, tagger, workers) as pool, until_failure(conversations) as readable:
+    checked = tagger.in_known_language(conversations)
+    with Workers(_tag, tagger, workers) as pool, until_failure(checked) as readable:
         steps = constrained_batches(readable, _DIALOG_CHARACTERS_PER_STEP, _DIALOGS_PER_STEP, _length, strict=False)
         tasks = (Task(list(step), sum(map(_length, step))) for step in steps)
         results = chain.from_iterable(own for _, own in pool.results(tasks))

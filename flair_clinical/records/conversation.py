@@ -90,6 +90,11 @@ class Conversation(ShownInNotebooks):
             record.append(RecordEntry(item, state, tuple(sorted(turns)), next(iter(deciding), None)))
         return record
 
+    def deciding_turn(self, entry: RecordEntry) -> Turn | None:
+        """The turn that decided an entry's state, if that is known."""
+        index = entry.decided_by
+        return self.turns[index] if index is not None and 0 <= index < len(self.turns) else None
+
     def blank(self) -> Conversation:
         """A copy with nothing but its id, its turns' texts, and where its windows lie."""
         windows = None if self.windows is None else [WindowLabels(turns, ()) for turns, _ in self.windows]

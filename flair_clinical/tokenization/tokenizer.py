@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 # Chinese and Japanese put no spaces between words, so each of their characters is a token.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_CHUNK = re.compile(rf"([{_UNSPACED}]+)|[^\s{_UNSPACED}]+")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_CHUNK = re.compile(rf"([{UNSPACED}]+)|[^\s{UNSPACED}]+")
 _RUN = regex.compile(r"\p{L}+|\p{Nd}+|.")
 # Most chunks are one word or number, with punctuation around it at most.
 _ONE_RUN = regex.compile(r"\p{P}*(\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Nd}+)\p{P}*")

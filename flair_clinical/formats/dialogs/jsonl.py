@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ...records import Entity
 from ...records.conversation import NEGATIVE, POSITIVE, STATES, UNKNOWN, Conversation, RecordEntry, Turn, WindowLabels
 from ...records.limits import check_turn_count
 from ...runtime.errors import InputError
@@ -32,11 +33,14 @@ def conversation_json(conversation: Conversation) -> dict[str, Any]:
     return {
         "id": conversation.id,
         "turns": [
-            {"speaker": turn.speaker, "text": turn.text, "entities": list(map(entity_json, turn.entities))}
+            {"speaker": turn.speaker, "text": turn.text, "entities": list(map(_mention_json, turn.entities))}
             for turn in conversation.turns
         ],
         **present(windows=windows or None),
-        "record": [{"type": entry.type, "state": entry.state, "turns": entry.turns} for entry in conversation.record],
+        "record": [
+            present(type=entry.type, state=entry.state, turns=entry.turns, decided_by=entry.decided_by)
+            for entry in conversation.record
+        ],
         **{key: value for key, value in conversation.metadata.items() if key not in _KEYS},
     }
 
@@ -62,6 +66,8 @@ def conversation_of(items: Sequence[Any], read_turn: Callable[[Any], Turn]) -> C
     for index, item in enumerate(items):
         with errors_at(f"turn {index}"):
             turns.append(read_turn(item))
+            if any(not 0 <= (entity.decided_by or 0) < len(items) for entity in turns[-1].entities):
+                raise InputError(f'"decided_by" must be one of the {len(items)} turns, counted from 0')
     return Conversation(turns)
 
 
@@ -74,8 +80,13 @@ def turn_from_json(value: Any, annotations: bool = True) -> Turn:
     turn = Turn(field_of(record, "speaker", str), field_of(record, "text", str, ""))
     for item in items_of(record, "entities", dict) if annotations else []:
         entity = entity_from_json(item, turn.text)
-        turn.entities.append(replace(entity, state=state_named(entity.state)))
+        decided_by = field_of(item, "decided_by", int, None)
+        turn.entities.append(replace(entity, state=state_named(entity.state), decided_by=decided_by))
     return turn
+
+
+def _mention_json(entity: Entity) -> dict[str, Any]:
+    return entity_json(entity) | present(decided_by=entity.decided_by)
 
 
 def _window(record: dict[str, Any], conversation: Conversation) -> WindowLabels:
@@ -88,4 +99,5 @@ def _window(record: dict[str, Any], conversation: Conversation) -> WindowLabels:
 
 def _entry(record: dict[str, Any]) -> RecordEntry:
     state = state_named(field_of(record, "state", str))
-    return RecordEntry(field_of(record, "type", str), state, tuple(items_of(record, "turns", int)))
+    turns, decided_by = tuple(items_of(record, "turns", int)), field_of(record, "decided_by", int, None)
+    return RecordEntry(field_of(record, "type", str), state, turns, decided_by)

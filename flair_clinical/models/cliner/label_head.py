@@ -42,10 +42,9 @@ class LabelHead(nn.Module):
         rows = {label: row for row, label in enumerate(labels)}
         states, vectors = encoder(batch), self.label_vectors(labels, encoder)
         labels_by_window = [gold_labels for dialog in batch.dialogs for gold_labels in dialog.labels]
-        targets = states.new_tensor(
-            [[label in gold_labels for label in labels] for gold_labels in labels_by_window], dtype=torch.float
-        )
         logits = self.window_logits(batch, states, vectors).float()
+        gold = [window * len(rows) + rows[label] for window, own in enumerate(labels_by_window) for label in own]
+        targets = torch.zeros_like(logits.flatten()).index_fill(0, batch.turns.new_tensor(gold), 1).view(logits.shape)
         loss = binary_cross_entropy_with_logits(logits, targets, weights.to(logits.device), reduction="sum")
         window_labels = [
             (number, window, rows[label])

@@ -28,6 +28,7 @@ from .config import DialogConfig
 from .encoder import WindowEncoder
 from .explain import attention_behind
 from .label_head import LabelHead
+from .language import KnownLanguage
 from .mention_head import MentionHead
 from .whole_dialog_head import WholeDialogHead
 from .window_head import WindowHead
@@ -60,6 +61,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         self.items = list(dict.fromkeys(items))
         self.encoder = WindowEncoder(flattened(embeddings), self.config, self.text_tokenizer)
         self.head = _new_head(self.items, self.config)
+        self.language = KnownLanguage()
         self.to(flair.device).eval()
 
     @property
@@ -67,12 +69,21 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         return LABEL_TYPE
 
     def tag(self, dialogs: Dialog | Conversation | Iterable[DialogLike]) -> list[Conversation]:
-        """Return a new, tagged conversation for each dialog, in order."""
+        """Return a new, tagged conversation for each dialog, in order. One in another language is refused."""
         given = [dialogs] if isinstance(dialogs, Dialog | Conversation) else dialogs
-        return list(noting_missing_doctors(self.tag_quietly(given)))
+        return list(noting_missing_doctors(self.tag_quietly(self.in_known_language(given))))
+
+    def in_known_language(self, dialogs: Iterable[DialogLike]) -> Iterator[Conversation]:
+        """Yield the dialogs up to one that is clearly in another language, where an empty record would mislead."""
+        for index, dialog in enumerate(dialogs):
+            conversation = as_conversation(dialog, name=index)
+            if cause := self.language.objection(conversation):
+                name = index if conversation.id is None else conversation.id
+                raise InputError(f"dialog {name} is not in the model's language: {cause}; use or train a model for it")
+            yield conversation
 
     def tag_quietly(self, dialogs: Iterable[DialogLike]) -> list[Conversation]:
-        """As `tag`, without the warning about missing doctors. A stream calls this, and warns once at its end."""
+        """As `tag`, without its checks of the language and for a doctor, which a stream makes by itself."""
         tagged: list[Conversation] = []
         for chunk in batched(enumerate(dialogs), _DIALOGS_AT_ONCE):
             with collector_paused(), self._predicting():
@@ -98,7 +109,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         """Tag a dialog, and show what was attended to where each item of its record, or just `item`, first came up."""
         if item is not None and item not in self.items:
             raise InputError("`item` must be one of the tagger's `items`, as the record names them")
-        conversation = self._blank(as_conversation(dialog))
+        (conversation,) = map(self._blank, self.in_known_language([dialog]))
         with self._predicting():
             for _, tokens, found in self._find([conversation]):
                 self._write(found, tokens, conversation)
@@ -117,17 +128,22 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
 
     def forward_loss(self, data_points: list[Dialog]) -> tuple[Tensor, int]:
         """The loss summed over the dialogs, and their token count."""
-        dialogs = [tokens for point in data_points if (tokens := self.gold_tokens(point)).words]
+        dialogs = [tokens for point in data_points if (tokens := self._tokens_to_learn(point)).words]
         if not dialogs:
             return self._no_loss()
         return self.head.loss(DialogBatch(dialogs), self.encoder), sum(len(dialog.words) for dialog in dialogs)
+
+    def keep_frozen_vectors(self, points: Sequence[Dialog]) -> None:
+        # Here too, because a resumed run may have no epoch left.
+        for point in points:
+            self._learn_language(point)
 
     def training_view(self, point: Dialog) -> tuple[object, list[Any]]:
         known = [finding for finding in point.conversation.findings() if finding.type in self.items]
         return point.turns, [*known, *(point.guesses or ())]
 
     def selection_counts(self, points: Sequence[Dialog]) -> Counts:
-        scores = score_dialogs([point.conversation for point in points], self.tag(points))
+        scores = score_dialogs([point.conversation for point in points], self.tag_quietly(points))
         return scores.mentions if scores.mentions.gold and self.config.head != "windows" else scores.labels
 
     def _label_as_learned(self, point: Dialog, gold_label_type: str, name: str) -> None:
@@ -173,6 +189,16 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
                 for window, labels in zip(tokens.windows, found.labels, strict=True)
             ]
 
+    def _tokens_to_learn(self, dialog: Dialog) -> DialogTokens:
+        if self.training:
+            self._learn_language(dialog)
+        return self.gold_tokens(dialog)
+
+    def _learn_language(self, dialog: Dialog) -> None:
+        # Distillation's unlabelled copies would make a name that is in one dialog look common.
+        if any(dialog.conversation.findings()):
+            self.language.learn(dialog.conversation)
+
     def gold_tokens(self, dialog: Dialog) -> DialogTokens:
         """The dialog's tokens, with what this model learns from it."""
         conversation = dialog.conversation
@@ -197,6 +223,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         return {
             "config": vars(self.config),
             "items": self.items,
+            "language": self.language.to_params(),
             "tokenizer": self.text_tokenizer.to_params(),
             "embeddings": list(map(embedding_params, self.encoder.embeddings.parts)),
             "state_dict": self.state_dict(),
@@ -206,7 +233,9 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> ClinerDialogTagger:
         # Files without these settings were written before there was a choice.
         config = DialogConfig(**{"within_windows": False, "as_printed": True} | cls._stored_config(state))
-        return super()._init_model_with_state_dict(state, items=state["items"], config=config)
+        tagger = super()._init_model_with_state_dict(state, items=state["items"], config=config)
+        tagger.language = KnownLanguage(state["language"]) if "language" in state else KnownLanguage.of_items(tagger.items)
+        return tagger
 
 
 def _new_head(items: Sequence[str], config: DialogConfig) -> LabelHead | MentionHead:

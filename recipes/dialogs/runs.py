@@ -1,0 +1,25 @@
+"""Runs that are kept as `OUTPUT/NAME-SEED/scores.json`, so that a command resumes and its tables grow."""
+
+import json
+from pathlib import Path
+
+from flair_clinical.formats.output import replacing
+
+
+def is_done(folder: Path) -> bool:
+    return (folder / "scores.json").exists()
+
+
+def keep_scores(scores: dict, folder: Path) -> None:
+    with replacing(folder / "scores.json") as draft:
+        draft.write_text(json.dumps(scores))
+
+
+def scores_by_name(output: Path, names: list[str]) -> dict[str, list[dict]]:
+    paths = {name: sorted(output.glob(f"{name}-[0-9]*/scores.json")) for name in names}
+    return {name: [json.loads(path.read_text()) for path in found] for name, found in paths.items() if found}
+
+
+def print_table(title: str, header: list[str], rows: list[list[object]]) -> None:
+    lines = (f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
+    print("", title, "", *lines, sep="\n")
