@@ -44,6 +44,7 @@ from .models import (
     LayeredTagger as LayeredTagger,
     MultiSingleEntityTagger as MultiSingleEntityTagger,
     NestedTagger as NestedTagger,
+    SpanTagger as SpanTagger,
     StatusTagger as StatusTagger,
     TaggerConfig as TaggerConfig,
 )

@@ -33,9 +33,8 @@ def train(
         list[str] | None, typer.Option(help="Word vectors: a .vec, .bin or .kv file, or a spaCy pipeline. Repeatable.")
     ] = None,
     flair_lm: Annotated[list[str] | None, typer.Option(help="A Flair language model, kept frozen. Repeatable.")] = None,
-    transformer: Annotated[
-        str | None, typer.Option(help="A Hugging Face encoder: frozen, or for dialogs fine-tuned.")
-    ] = None,
+    transformer: Annotated[str | None, typer.Option(help="A Hugging Face encoder to fine-tune.")] = None,
+    freeze: Annotated[bool, typer.Option("--freeze", help="Keep the transformer as it is, which is faster.")] = False,
     tokenizer: TokenizerOption = "es",
     fold: Annotated[
         list[str] | None,
@@ -45,10 +44,14 @@ def train(
     mode: Annotated[
         str | None,
         typer.Option(
-            help="One encoder for all types (shared) or for each (independent), or Ju et al.'s model (layered)."
+            help="One encoder for all types (shared) or for each (independent), Ju et al.'s model (layered), "
+            "or a score for every span (spans)."
         ),
     ] = None,
     hidden_size: Annotated[int | None, typer.Option(help="The LSTM's width.")] = None,
+    layers: Annotated[
+        int | None, typer.Option(help="The LSTM's depth; 0 leaves it out, as over a transformer.")
+    ] = None,
     epochs: Annotated[
         int | None, typer.Option(help="The most epochs; by default, chosen by the corpus's size.")
     ] = None,
@@ -62,9 +65,12 @@ def train(
     is_dialogs = not texts and holds_dialogs(corpus)
     meanings, statuses = _status_meanings(status or []), statuses or bool(status)
     model = model or (DEFAULT_MODEL if statuses else None)
-    if is_dialogs and (fold or mode or statuses):
-        raise InputError(f"{corpus}: holds dialogs, and --fold, --mode and --statuses are for texts")
-    if model and (vectors or flair_lm or transformer or tokenizer != "es" or paper or mode or hidden_size):
+    if is_dialogs and (fold or mode or statuses or freeze):
+        raise InputError(f"{corpus}: holds dialogs, and --fold, --mode, --freeze and --statuses are for texts")
+    if freeze and not transformer:
+        raise InputError("--freeze is for a --transformer, and none was named")
+    shape = _given(mode=mode and mode.lower(), hidden_size=hidden_size, layers=layers)
+    if model and (vectors or flair_lm or transformer or tokenizer != "es" or paper or shape):
         raise InputError("--model brings its own embeddings, tokenizer and layers; leave out the options for those")
     splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus, texts=texts)
     parents = parent_types(fold, types_in(chain(*splits.values())) if fold else (), corpus)
@@ -81,7 +87,7 @@ def train(
     preset: Any = (Settings.dialog_paper if is_dialogs else text_paper) if paper else Settings
     settings = preset(**_given(max_epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed))
     kind: Any = DialogConfig if is_dialogs else TaggerConfig
-    config = (kind.paper if paper else kind)(**_given(mode=mode and mode.lower(), hidden_size=hidden_size))
+    config = (kind.paper if paper else kind)(**shape)
     resources = (vectors or [], flair_lm or [], transformer)
     data: Any
     tagger: Any
@@ -94,7 +100,7 @@ def train(
         tagger = NestedTagger.load(model) if model else None
         cutter = tagger.text_tokenizer if tagger else Tokenizer(tokenizer)
         data = DocumentCorpus(splits, cutter, parents, name=str(corpus))
-        tagger = tagger or training.new_tagger(data, config, *resources, seed)
+        tagger = tagger or training.new_tagger(data, config, *resources, seed, freeze)
     if statuses:
         training.train_statuses(tagger, data, output, meanings, settings)
     else:

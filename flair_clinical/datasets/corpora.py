@@ -1,9 +1,11 @@
 """Flair corpora of nested entities."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import Any, Self
 
-from flair.data import Sentence
+from flair.data import Corpus, Sentence
 
 from ..formats import check_split_names, read_splits
 from ..records import Document
@@ -12,7 +14,7 @@ from ..records.scheme import Scheme
 from ..runtime.errors import InputError, Losses
 from ..tokenization import AnnotatedWindow, Tokenizer, annotated_windows
 from .base import SplitCorpus
-from .sentences import Coverage, make_sentence
+from .sentences import Coverage, document_of, make_sentence
 
 
 class DocumentCorpus(SplitCorpus[Sentence]):
@@ -48,6 +50,15 @@ class DocumentCorpus(SplitCorpus[Sentence]):
         if not any(sentences.values()):
             raise InputError(f"{name}: holds no text")
         super().__init__(sentences, name)
+
+    @classmethod
+    def from_flair(cls, corpus: Corpus[Sentence], label_type: str = "ner") -> Self:
+        """The sentences of one of Flair's corpora, such as a `ColumnCorpus`, with their own tokens."""
+        splits: dict[str, Any] = {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
+        if not all(isinstance(point, Sentence) for split in splits.values() for point in islice(split or (), 1)):
+            raise TypeError(f"expected a corpus of sentences, got a {type(corpus).__name__}")
+        documents = {name: [document_of(item, label_type) for item in split] for name, split in splits.items() if split}
+        return cls(documents, label_type=label_type, name=corpus.name)
 
     @property
     def entity_types(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from flair.data import Relation, Sentence, Span, Token
 
-from ..records import Offsets
+from ..records import Document, Entity, Offsets
 from ..tokenization import CODE, LAYERS, STATUS, Detail, TokenSpan
 
 _SOURCE = "source_text"
@@ -126,6 +126,16 @@ def labelled_spans(sentence: Sentence, label_type: str) -> list[TokenSpan]:
             place = (*_range(label.data_point), label.value)
             spans.append(TokenSpan(*place, details=tuple(details.get(place, ()))))
     return spans
+
+
+def document_of(sentence: Sentence, label_type: str) -> Document:
+    """The sentence's text and tokens, with its spans as entities."""
+    text, tokens = text_and_tokens(sentence)
+    places = (
+        (tokens[span.first][0], tokens[span.stop - 1][1], span.type) for span in labelled_spans(sentence, label_type)
+    )
+    entities = [Entity(start, end, text[start:end], name) for start, end, name in places]
+    return Document(text, entities, tokens=tokens, entities_only=True)
 
 
 def _layer_name(layer: str, label_type: str) -> str:

@@ -1,6 +1,7 @@
 """Any Flair token embeddings, run over a batch to give one tensor."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 
@@ -9,11 +10,12 @@ import torch
 from flair.data import Sentence
 from flair.embeddings import StackedEmbeddings, TokenEmbeddings, TransformerWordEmbeddings
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from ..layers import batches_by_length
+from .scaling import Rescaler, Standardizer
 from .storage import embedding_from_params, embedding_params
-from .token_batch import TokenBatch
+from .token_batch import TokenBatch, WordSequence
+from .transformer import is_plain_transformer, transformer_vectors, without_capitals
 from .word_form import WordFormEmbeddings
 
 _SENTENCES_TUNED_AT_ONCE = 12
@@ -38,12 +40,15 @@ class EmbeddingStack(nn.Module):
 
     Flair keeps vectors on tokens by name alone, where they may be stale or another model's, so none are read from
     there. A static embedding's vectors stay on the sentence, under a key of this stack's own, until Flair clears them.
-    A `copy.copy` has weights of its own, and shares tables of pretrained vectors.
+    A `copy.copy` has weights of its own, and shares tables of pretrained vectors. With `lower_capitals`, a transformer
+    reads words in capitals in small letters, and with `scaled`, language models give vectors that suit an LSTM.
     """
 
-    def __init__(self, parts: Sequence[TokenEmbeddings]) -> None:
+    def __init__(self, parts: Sequence[TokenEmbeddings], lower_capitals: bool = False, scaled: bool = False) -> None:
         super().__init__()
         self.parts: Any = nn.ModuleList(parts)
+        self.lower_capitals, self.scaled = lower_capitals, scaled
+        self.scalers = nn.ModuleList(_scaler(part) if scaled else nn.Identity() for part in parts)
         self._key = uuid4().hex
 
     @property
@@ -52,7 +57,8 @@ class EmbeddingStack(nn.Module):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Flair's transformer embeddings can be neither pickled nor deep-copied, but they can be rebuilt.
-        return _rebuilt, (list(map(embedding_params, self.parts)), self.state_dict(), self._key, self.training)
+        params, options = list(map(embedding_params, self.parts)), (self.lower_capitals, self.scaled)
+        return _rebuilt, (params, options, self.state_dict(), self._key, self.training)
 
     def train(self, mode: bool = True) -> EmbeddingStack:
         super().train(mode)
@@ -62,28 +68,53 @@ class EmbeddingStack(nn.Module):
 
     def forward(self, batch: TokenBatch) -> list[Tensor]:
         """Return (tokens, batch, embedding_length) for each part."""
-        return self._vectors(batch, batch.places, pad_sequence)
+        return self._vectors(batch, batch.places, lambda flat: nn.functional.embedding(batch.token_numbers, flat))
 
     def flat(self, batch: TokenBatch) -> list[Tensor]:
         """Return (all tokens, embedding_length) for each part."""
-        return self._vectors(batch, batch.flat_places, torch.cat)
+        return self._vectors(batch, batch.flat_places, lambda flat: flat)
 
-    def _vectors(self, batch: TokenBatch, places: Tensor, join: Callable[[list[Tensor]], Tensor]) -> list[Tensor]:
+    @contextmanager
+    def measuring(self) -> Iterator[None]:
+        """A context whose batches alone set the scale of frozen vectors, unless earlier training has set it."""
+        was_training = self.training
+        self.train()
+        try:
+            yield
+        finally:
+            self.train(was_training)
+        for scaler in self.scalers:
+            if isinstance(scaler, Standardizer):
+                scaler.stop_measuring()
+
+    def _vectors(self, batch: TokenBatch, places: Tensor, arrange: Callable[[Tensor], Tensor]) -> list[Tensor]:
         return [
             nn.functional.embedding(places, batch.vocabulary.vectors(part))
             if isinstance(part, WordFormEmbeddings)
-            else join(self._in_context(part, batch.sentences, f"{self._key}-{number}"))
-            for number, part in enumerate(self.parts)
+            else arrange(scaler(torch.cat(self._in_context(part, batch.sequences, f"{self._key}-{number}")).float()))
+            for number, (part, scaler) in enumerate(zip(self.parts, self.scalers, strict=True))
         ]
 
-    def _in_context(self, part: TokenEmbeddings, sentences: list[Sentence], key: str) -> list[Tensor]:
+    def _in_context(self, part: TokenEmbeddings, sequences: Sequence[WordSequence], key: str) -> list[Tensor]:
         if not part.static_embeddings:
-            return _embed(part, sentences)
+            return self._embed(part, sequences)
+        sentences = [sequence.sentence for sequence in sequences]
         if missing := [sentence for sentence in sentences if not len(sentence.get_embedding([key]))]:
+            # What is kept must be of the sentence as written, and not as one epoch recased it.
+            as_written = [WordSequence.of(sentence, [token.text for token in sentence]) for sentence in missing]
             with torch.no_grad():
-                for sentence, vectors in zip(missing, _embed(part, missing), strict=True):
-                    sentence.set_embedding(key, vectors.flatten())
-        return [sentence.get_embedding([key]).view(len(sentence), -1).float() for sentence in sentences]
+                for sentence, vectors in zip(missing, self._embed(part, as_written), strict=True):
+                    sentence.set_embedding(key, vectors.flatten().clone())
+        return [sentence.get_embedding([key]).view(len(sentence), -1) for sentence in sentences]
+
+    def _embed(self, part: TokenEmbeddings, sequences: Sequence[WordSequence]) -> list[Tensor]:
+        if not is_plain_transformer(part):
+            return _embed_with_flair(part, [sequence.sentence for sequence in sequences])
+        words = [without_capitals(item.words) if self.lower_capitals else item.words for item in sequences]
+        return [
+            _embed_with_flair(part, [Sentence(list(own))])[0] if vectors is None else vectors
+            for own, vectors in zip(words, transformer_vectors(part, words), strict=True)
+        ]
 
 
 def with_word_dropout(parts: list[Tensor], rate: float) -> list[Tensor]:
@@ -91,14 +122,22 @@ def with_word_dropout(parts: list[Tensor], rate: float) -> list[Tensor]:
     return [part * (torch.rand_like(part[..., :1]) >= rate) for part in parts] if rate else parts
 
 
-def _rebuilt(params: list[dict[str, Any]], weights: dict[str, Tensor], key: str, training: bool) -> EmbeddingStack:
-    stack = EmbeddingStack(list(map(embedding_from_params, params)))
+def _scaler(part: TokenEmbeddings) -> nn.Module:
+    if isinstance(part, WordFormEmbeddings):
+        return nn.Identity()
+    return Standardizer(part.embedding_length) if part.static_embeddings else Rescaler()
+
+
+def _rebuilt(
+    params: list[dict[str, Any]], options: tuple[bool, bool], weights: dict[str, Tensor], key: str, training: bool
+) -> EmbeddingStack:
+    stack = EmbeddingStack(list(map(embedding_from_params, params)), *options).to(flair.device)
     stack.load_state_dict(weights)
     stack._key = key
     return stack.train(training)
 
 
-def _embed(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
+def _embed_with_flair(part: TokenEmbeddings, sentences: list[Sentence]) -> list[Tensor]:
     names = part.get_names()
     for sentence in sentences:
         sentence.clear_embeddings(names)

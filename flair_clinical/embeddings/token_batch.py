@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
-from typing import NamedTuple, Self
+from typing import Self
 
 import flair
 import numpy as np
@@ -15,11 +16,16 @@ from torch import Tensor
 from .word_form import WordFormEmbeddings
 
 
-class WordSequence(NamedTuple):
-    """The words that a model reads at once. `sentence` is called only if an embedding needs Flair's objects."""
+@dataclass
+class WordSequence:
+    """The words that a model reads at once. `make_sentence` is called only if an embedding needs Flair's objects."""
 
     words: Sequence[str]
-    sentence: Callable[[], Sentence]
+    make_sentence: Callable[[], Sentence]
+
+    @cached_property
+    def sentence(self) -> Sentence:
+        return self.make_sentence()
 
     @classmethod
     def of(cls, sentence: Sentence, words: Sequence[str]) -> WordSequence:
@@ -55,6 +61,11 @@ class TokenBatch:
         """(tokens, batch)."""
         return self.padded(self.flat_places)
 
+    @cached_property
+    def token_numbers(self) -> Tensor:
+        """(tokens, batch): each token's place among all tokens."""
+        return self.padded(torch.arange(len(self.flat_places), device=self.lengths.device))
+
     def padded(self, flat: Tensor) -> Tensor:
         """Map (all tokens,) to (tokens, batch), with zeros as padding."""
         longest = max(len(sequence.words) for sequence in self.sequences)
@@ -68,9 +79,9 @@ class TokenBatch:
         words.places = distinct[:, None]
         return words, rows
 
-    @cached_property
+    @property
     def sentences(self) -> list[Sentence]:
-        return [sequence.sentence() for sequence in self.sequences]
+        return [sequence.sentence for sequence in self.sequences]
 
 
 def _words(sequences: Iterable[WordSequence]) -> Iterable[str]:

@@ -16,18 +16,19 @@ _FEW_SEQUENCES = 8
 class BiLSTM(nn.Module):
     """Each direction is an LSTM of its own, and the backward one reads every sequence reversed within its length.
 
-    That gives what packed sequences give, but keeps PyTorch's fused CPU kernels, which packing rules out.
+    That gives what packed sequences give, but keeps PyTorch's fused CPU kernels, which packing rules out. With no
+    `layers`, the inputs pass through.
     """
 
     def __init__(self, input_size: int, hidden_size: int, layers: int = 1, dropout: float = 0.0) -> None:
         super().__init__()
-        sizes = [input_size, *[2 * hidden_size] * (layers - 1)]
+        *sizes, self.output_size = [input_size, *[2 * hidden_size] * layers]
         self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
         self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
         self.dropout = LockedDropout(dropout, batch_first=False)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """Map (tokens, batch, input) and (batch,) to (tokens, batch, 2 * hidden); states at padding mean nothing."""
+        """Map (tokens, batch, input) and (batch,) to (tokens, batch, output_size); states at padding mean nothing."""
         tokens = len(inputs)
         # To compile a kernel for a new length takes as long as to read a few sequences.
         if len(lengths) <= _FEW_SEQUENCES and not self.training:

@@ -6,6 +6,7 @@ from .nested.config import TaggerConfig, TaggerMode
 from .nested.ensemble import Ensemble, Tagger
 from .nested.layered import LayeredTagger
 from .nested.multi_single_entity import MultiSingleEntityTagger
+from .nested.span_tagger import SpanTagger
 from .nested.tagger import NestedTagger
 from .statuses.tagger import StatusConfig, StatusTagger
 
@@ -17,6 +18,7 @@ __all__ = [
     "LayeredTagger",
     "MultiSingleEntityTagger",
     "NestedTagger",
+    "SpanTagger",
     "StatusConfig",
     "StatusTagger",
     "Tagger",

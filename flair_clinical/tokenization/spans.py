@@ -1,6 +1,7 @@
 """Entities as ranges of tokens, which is how models see them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..records import Relation, attribute_name
@@ -8,6 +9,8 @@ from ..records import Relation, attribute_name
 SUBTYPE, ATTRIBUTE, RELATION = SCHEME_LAYERS = ("subtype", "attribute", "relation")
 STATUS, CODE = "status", "code"
 LAYERS = (*SCHEME_LAYERS, STATUS, CODE)
+# The probabilities of rivals add up to 1 at most, but for rounding.
+_MOST_FOR_RIVALS = 1.1
 
 
 class Detail(NamedTuple):
@@ -90,15 +93,20 @@ def outer_first(span: TokenSpan) -> tuple[int, int, str]:
 
 
 def without_rivals(spans: list[TokenSpan]) -> list[TokenSpan]:
-    """Where spans of one type overlap, keep the likeliest."""
-    # Overlapping spans of one type have probabilities that add up to 1 at most, so two cannot both be above a half.
-    if all(span.score > 0.5 for span in spans):
-        return spans
+    """Of spans that are rival readings of the same words, keep the likeliest."""
     kept: list[TokenSpan] = []
-    for span in sorted(spans, key=lambda span: -span.score):
-        if not any(span.type == other.type and span.first < other.stop and other.first < span.stop for other in kept):
+    for span in sorted(spans, key=attrgetter("score"), reverse=True):
+        if not any(span.type == other.type and _are_rivals(span, other) for other in kept):
             kept.append(span)
     return kept
+
+
+def _are_rivals(one: TokenSpan, other: TokenSpan) -> bool:
+    """Overlapping spans are, unless one lies in the other and they are too likely for only one to be right."""
+    if one.stop <= other.first or other.stop <= one.first:
+        return False
+    are_nested = (one.first - other.first) * (one.stop - other.stop) <= 0
+    return not (are_nested and one.score + other.score > _MOST_FOR_RIVALS)
 
 
 def relations_among(spans: Sequence[TokenSpan | None]) -> list[Relation]:

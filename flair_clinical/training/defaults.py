@@ -6,6 +6,7 @@ from pathlib import Path
 from pickle import UnpicklingError
 
 import flair
+from flair.data import Corpus, Sentence
 from flair.embeddings import FlairEmbeddings, TokenEmbeddings, TransformerWordEmbeddings
 
 from ..coding.catalogue import are_spanish
@@ -23,6 +24,7 @@ from ..models import (
     LayeredTagger,
     MultiSingleEntityTagger,
     NestedTagger,
+    SpanTagger,
     TaggerConfig,
     TaggerMode,
 )
@@ -31,25 +33,29 @@ from ..records.statuses import DISEASE
 from ..runtime.errors import InputError, log
 from ..tokenization import Tokenizer, frequent_words
 
+_TAGGERS: dict[str, type[NestedTagger]] = {TaggerMode.LAYERED: LayeredTagger, TaggerMode.SPANS: SpanTagger}
+
 
 def new_tagger(
-    corpus: DocumentCorpus,
+    corpus: DocumentCorpus | Corpus[Sentence],
     config: TaggerConfig | None = None,
     vectors: Sequence[str | Path | VectorTable] = (),
     language_models: Sequence[str] = (),
     transformer: str | None = None,
     seed: int = 1,
+    freeze: bool = False,
 ) -> NestedTagger:
-    """An untrained tagger with the corpus's types, scheme and tokenizer; language models and transformer are frozen.
+    """An untrained tagger with the corpus's types, scheme and tokenizer. Any of Flair's corpora of spans will do.
 
-    In shared and layered mode, word vectors are frozen and stand beside hashed subwords, characters and word shapes. In
-    independent mode they are fine-tuned and stand beside characters, as in the paper.
+    Word vectors and language models are frozen, beside hashed subwords, characters and word shapes, and a transformer
+    is fine-tuned unless `freeze`. In independent mode it is as in the paper: fine-tuned word vectors, characters, and
+    all else frozen.
     """
+    config = config or TaggerConfig()
     if not isinstance(corpus, DocumentCorpus):
-        raise TypeError(f"new_tagger takes our corpora; for a {type(corpus).__name__}, call MultiSingleEntityTagger")
+        corpus = DocumentCorpus.from_flair(corpus, config.label_type)
     if not corpus.entity_types:
         raise InputError(f"{corpus.name}: there is no entity to learn in a train split")
-    config = config or TaggerConfig()
     config = replace(config, label_type=corpus.label_type, parent_types={**corpus.parent_types, **config.parent_types})
     folded = [document.fold_types(config.parent_types) for document in corpus.documents["train"]]
     config = replace(config, scheme=config.scheme or Scheme.of(folded, corpus.rules))
@@ -60,7 +66,8 @@ def new_tagger(
     tables = list(map(_table, vectors))
     pretrained = [_pretrained(FlairEmbeddings, name) for name in language_models]
     if transformer:
-        pretrained.append(_pretrained(TransformerWordEmbeddings, transformer, subtoken_pooling="mean"))
+        fine_tune = not freeze and config.mode != TaggerMode.INDEPENDENT
+        pretrained.append(_pretrained(TransformerWordEmbeddings, transformer, fine_tune, subtoken_pooling="mean"))
     flair.set_seed(seed)
     parts: list[TokenEmbeddings]
     if config.mode == TaggerMode.INDEPENDENT:
@@ -74,8 +81,9 @@ def new_tagger(
     else:
         parts = [WordVectors(table.standardized()) for table in tables]
         parts += [HashedSubwordEmbeddings(), CharacterBiLSTMEmbeddings(folded=True), WordShapeEmbeddings()]
-    kind = LayeredTagger if config.mode == TaggerMode.LAYERED else MultiSingleEntityTagger
-    return kind([*parts, *pretrained], corpus.entity_types, config, corpus.tokenizer)
+    return _TAGGERS.get(config.mode, MultiSingleEntityTagger)(
+        [*parts, *pretrained], corpus.entity_types, config, corpus.tokenizer
+    )
 
 
 def new_dialog_tagger(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched, chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from .settings import TrainingSettings
 
 # Where annotators looked for a type, their labels have this share of the target, and the teacher has the rest.
 GOLD_SHARE = 0.5
+_LEAST_GUESS = 0.01
 
 
 class _Example(NamedTuple):
@@ -107,6 +109,20 @@ def _training_sentence(example: _Example, guesses: Sequence[TokenSpan], label_ty
     (text, tokens, *_), annotated, gold, labels = example
     targets = [
         *(TokenSpan(*span.place, GOLD_SHARE) for span in gold if annotated.has_type(span.type)),
-        *(span._replace(score=span.score * (1 - GOLD_SHARE * annotated.has_type(span.type))) for span in guesses),
+        *(
+            TokenSpan(first, stop, name, score * (1 - GOLD_SHARE * annotated.has_type(name)))
+            for first, stop, name, score, _ in _within_one_layer(guesses)
+        ),
     ]
     return make_sentence(text, tokens, labels, label_type, Coverage(annotated.questions, guesses=targets))
+
+
+def _within_one_layer(guesses: Sequence[TokenSpan]) -> Iterator[TokenSpan]:
+    """A teacher may nest a type in itself. A student's tags cannot, so at no token may its scores add up to over 1."""
+    room: dict[str, list[float]] = {}
+    tokens = max((span.stop for span in guesses), default=0)
+    for span in sorted(guesses, key=attrgetter("score"), reverse=True):
+        left, (first, stop) = room.setdefault(span.type, [1.0] * tokens), (span.first, span.stop)
+        if (score := min(span.score, *left[first:stop])) >= _LEAST_GUESS:
+            left[first:stop] = [share - score for share in left[first:stop]]
+            yield TokenSpan(*span.place, score)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from labelled import LABELS, Referral
+from labelled import LABELS, Referral, written_wordings
 
 from flair_clinical import Document, Entity
 from flair_clinical.tokenization import unaccented
@@ -35,14 +35,7 @@ class Frames:
                 # A mention that is a visit by its own words would contradict the frame.
                 if _PLAIN_MENTION.fullmatch(mention) and not label.code.startswith("Z"):
                     mentions[label.kind].append(mention if len(mention) <= 4 else mention.lower())
-        wordings = (line.split(" ", 1) for line in (LABELS / "wordings.txt").read_text("utf-8").splitlines())
-        rare = [
-            text
-            for code, texts in wordings
-            if code < "R"
-            for text in texts.split("; ")
-            if _PLAIN_MENTION.fullmatch(text)
-        ]
+        rare = [text for code, text in written_wordings() if code < "R" and _PLAIN_MENTION.fullmatch(text)]
         short = [mention for mention in mentions["Disease"] if " " not in mention]
         self._mentions = {
             "D": [mentions["Disease"], short, sorted(set(short)), rare],

@@ -69,6 +69,12 @@ def codiesp_diagnoses(data: Path, split: str) -> list[tuple[str, str]]:
     return [(text, code.upper()[:5]) for _, kind, code, text, _ in fields if kind == "DIAGNOSTICO"]
 
 
+def written_wordings() -> list[tuple[str, str]]:
+    """Model-written ways to say a diagnosis, as (code, text)."""
+    lines = (line.split(" ", 1) for line in (LABELS / "wordings.txt").read_text("utf-8").splitlines())
+    return [(code, text) for code, texts in lines for text in texts.split("; ")]
+
+
 def held_out_sentences(data: Path) -> set[str]:
     """The `letters` of the dev and test sentences, which some short diagnoses repeat."""
     conll = fc.read_splits(data / "waiting-list/conll")

@@ -22,6 +22,7 @@ from labelled import (
     labelled_referrals,
     rows_of,
     training_referrals,
+    written_wordings,
 )
 from torch.nn.functional import cross_entropy, linear
 
@@ -110,14 +111,12 @@ def all_examples(data: Path, draw: random.Random) -> Iterator[Example]:
         # Two thirds of the catalogue are fifth characters, which mostly repeat a title with another site.
         if len(code) <= 5 or draw.random() < 0.25:
             yield from (Example(text, code[:5]) for text in dict.fromkeys([title, BRACKETS.sub("", title)]))
-    for line in (LABELS / "wordings.txt").read_text("utf-8").splitlines():
-        code, wordings = line.split(" ", 1)
-        for wording in wordings.split("; "):
-            yield Example(wording, code)
-            if code.startswith(DENTAL):
-                yield from (Example(on_a_tooth(wording, draw), code) for _ in range(2))
-            elif code < "P" and draw.random() < 0.04:
-                yield Example(*screening(wording, code, draw))
+    for code, wording in written_wordings():
+        yield Example(wording, code)
+        if code.startswith(DENTAL):
+            yield from (Example(on_a_tooth(wording, draw), code) for _ in range(2))
+        elif code < "P" and draw.random() < 0.04:
+            yield Example(*screening(wording, code, draw))
     held_out = held_out_sentences(data)
     yield from 2 * [Example(*row) for row in rows_of(LABELS / "terms.csv") if letters(row[0]) not in held_out]
     yield from 2 * list(mentions_in_context(training_referrals(data)))

@@ -14,6 +14,7 @@ class TaggerMode(StrEnum):
     SHARED = "shared"  # one encoder under a CRF for each type
     INDEPENDENT = "independent"  # the paper's: embeddings, an encoder and a CRF for each type
     LAYERED = "layered"  # `LayeredTagger`'s
+    SPANS = "spans"  # `SpanTagger`'s
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class TaggerConfig:
     `threshold`, the entities are those that score at least that, and without one, those of the best tag sequences.
     `scheme` has the subtypes, attributes and relations to find. Prediction is in `bfloat16` if the hardware has it,
     and on an x86 processor the BiLSTM runs in `int8`. Without `bfloat16`, everything is in float32.
+
+    With `layers=0` there is no BiLSTM, which suits a fine-tuned transformer. With `normalize`, a transformer reads
+    capitals as small letters, and the vectors of transformers and language models are scaled to suit the BiLSTM.
 
     `statuses` and `codes` switch those on. One of the tagger's own attributes decides the status if it is a key of
     `status_attributes`. The shipped status model and coder are asked only if the tagger reads `spanish` and has a
@@ -46,15 +50,16 @@ class TaggerConfig:
     status_attributes: Mapping[str, str] = field(default_factory=lambda: dict(STATUS_ATTRIBUTES))
     codes: bool = True
     spanish: bool = True
+    normalize: bool = True
 
     def __post_init__(self) -> None:
         if self.mode not in list(TaggerMode):
-            raise InputError(f"mode must be 'shared', 'independent' or 'layered', got {self.mode!r}")
+            raise InputError(f"mode must be 'shared', 'independent', 'layered' or 'spans', got {self.mode!r}")
         if unknown := sorted(set(self.status_attributes.values()) - set(Status)):
             raise InputError(f"a status is one of {', '.join(Status)}, got {unknown[0]!r}")
-        for name in ("hidden_size", "layers"):
-            if getattr(self, name) < 1:
-                raise InputError(f"{name} must be at least 1, got {getattr(self, name)}")
+        for name, least in (("hidden_size", 1), ("layers", 0)):
+            if getattr(self, name) < least:
+                raise InputError(f"{name} must be at least {least}, got {getattr(self, name)}")
         for name in ("dropout", "word_dropout", "recase", "threshold"):
             if not 0 <= getattr(self, name) < 1:
                 raise InputError(f"{name} must be at least 0 and below 1, got {getattr(self, name)}")

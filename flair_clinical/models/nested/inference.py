@@ -65,7 +65,7 @@ class Network:
 
     def encode(self, batch: TokenBatch) -> list[tuple[Branch, Tensor]]:
         """Each branch with its states (tokens, batch, size)."""
-        in_integers = self.config.int8 and self.config.bfloat16 and has_int8()
+        in_integers = self.config.int8 and self.config.bfloat16 and self.config.layers and has_int8()
         with mixed_precision(self.config.bfloat16):
             states = self._integer_states(batch) if in_integers else self._float_states(batch)
         if self.frozen_embeddings.contextual_parts:
@@ -117,7 +117,7 @@ def guess_spans(network: Network, texts: Sequence[TokenizedText], threshold: flo
     found: list[list[TokenSpan]] = [[] for _ in texts]
     for windows, batch in _batches(read_texts(texts)):
         for branch, states in network.encode(batch):
-            for window, spans in zip(windows, branch.guesses(states, batch.lengths, threshold), strict=True):
+            for window, spans in zip(windows, branch.entities(states, batch.lengths, threshold), strict=True):
                 found[window.text_index] += (span.shifted(window.first) for span in spans)
     return found
 

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from ...embeddings import EmbeddingStack
 from ...layers import CrfBank, merged_states
-from ...runtime.errors import Losses
-from ...tokenization import TokenSpan, inside_out_levels, one_layer_per_type
-from .branch import Branch, Targets
+from ...runtime.errors import InputError
+from ...tokenization import TokenSpan, inside_out_levels
+from .branch import Branch, CrfBranch, Targets
 from .config import TaggerConfig, TaggerMode
 from .tagger import NestedTagger
 
@@ -22,25 +22,27 @@ class LayeredTagger(NestedTagger):
     """Finds entities that may nest in any type, their own included, but that never cross."""
 
     def _new_branches(self, types: list[str], trainable: EmbeddingStack, frozen_size: int) -> list[Branch]:
+        if not self.config.layers:
+            raise InputError("the layered tagger runs its BiLSTM at each level, so layers must be at least 1")
         self.config = replace(self.config, mode=TaggerMode.LAYERED.value)
         return [LayeredBranch(types, types, trainable, frozen_size, self.config)]
 
 
-class LayeredBranch(Branch):
+class LayeredBranch(CrfBranch):
     """One flat BiLSTM-CRF over all types, run again with each entity merged into one step until it finds none."""
 
-    def _own_layers(self, input_size: int, config: TaggerConfig) -> tuple[nn.Module, int, CrfBank]:
+    def _entry(self, input_size: int, config: TaggerConfig) -> tuple[nn.Module, int]:
         # The levels share their weights, so the first must be given vectors as wide as the states.
-        size = 2 * config.hidden_size
-        return nn.Linear(input_size, size), size, CrfBank(1, config.bioes, types_per_chain=len(self.types))
+        return nn.Linear(input_size, 2 * config.hidden_size), 2 * config.hidden_size
+
+    def _new_crf(self, config: TaggerConfig) -> CrfBank:
+        return CrfBank(1, config.bioes, types_per_chain=len(self.types))
 
     def entity_loss(self, states: Tensor, lengths: Tensor, targets: Targets) -> Tensor:
         """Merges follow the gold entities, and every sentence ends with a level that has none."""
         gold, coverages, unlearned = targets
         levels = [[*inside_out_levels(spans, unlearned), []] for spans in gold]
-        weights = torch.tensor(
-            [all(map(coverage.has_type, self.types)) for coverage in coverages], device=states.device
-        )
+        weights = self._is_annotated(coverages).all(0)
         unlearned["sentences left out because only some types were annotated"] += len(weights) - int(weights.sum())
         level, losses = _Level(states, lengths), []
         for depth in count():
@@ -64,9 +66,6 @@ class LayeredBranch(Branch):
             if not level.move_up(new, self.encoder):
                 break
         return [[span for span in by_place.values() if span.score >= threshold] for by_place in found]
-
-    def guesses(self, states: Tensor, lengths: Tensor, threshold: float) -> list[list[TokenSpan]]:
-        return [one_layer_per_type(spans, Losses()) for spans in self.entities(states, lengths, threshold)]
 
 
 class _Level:

@@ -15,8 +15,11 @@ class MultiSingleEntityTagger(NestedTagger):
     """Finds entities that may overlap those of other types, but not those of their own."""
 
     def _new_branches(self, types: list[str], trainable: EmbeddingStack, frozen_size: int) -> list[Branch]:
-        if self.config.mode == TaggerMode.LAYERED:
-            raise InputError("the layered mode is LayeredTagger's; this tagger's modes are shared and independent")
+        if self.config.mode not in (TaggerMode.SHARED, TaggerMode.INDEPENDENT):
+            owner = "LayeredTagger" if self.config.mode == TaggerMode.LAYERED else "SpanTagger"
+            raise InputError(
+                f"the {self.config.mode} mode is {owner}'s; this tagger's modes are shared and independent"
+            )
         if self.config.mode == TaggerMode.SHARED:
             return [TypesBranch(types, types, trainable, frozen_size, self.config)]
         return [TypesBranch([name], types, copy(trainable), frozen_size, self.config) for name in types]

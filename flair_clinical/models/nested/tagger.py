@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 from itertools import batched
+from random import Random
 from typing import Any, Self
 
 import flair
@@ -59,7 +60,7 @@ _TOKENS_WORTH_THREADS = 500
 
 
 class NestedTagger(ClinicalModel[Sentence]):
-    """Frozen embeddings under one or more branches. `NestedTagger.load` opens a file of either kind.
+    """Frozen embeddings under one or more branches. `NestedTagger.load` opens a file of any kind.
 
     `entity_types` is a list or Flair's label dictionary. `tokenizer` cuts raw text, and is saved with the model.
     """
@@ -78,9 +79,10 @@ class NestedTagger(ClinicalModel[Sentence]):
         self.config = config or TaggerConfig()
         types, parts = _type_names(entity_types, self.config), flattened(embeddings)
         frozen = [part for part in parts if part.static_embeddings]
-        trainable = EmbeddingStack([part for part in parts if not part.static_embeddings])
+        options = self.config.normalize, self.config.normalize and self.config.layers > 0
+        trainable = EmbeddingStack([part for part in parts if not part.static_embeddings], *options)
         frozen_size = sum(part.embedding_length for part in frozen)
-        self.frozen_embeddings = EmbeddingStack(frozen)
+        self.frozen_embeddings = EmbeddingStack(frozen, *options)
         self.branches: Any = nn.ModuleList(self._new_branches(types, trainable, frozen_size))
         self._known_types = set(types)
         # In a dictionary, so that PyTorch does not take the status model for a layer of this one.
@@ -159,8 +161,7 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     def divide_scores(self, temperature: float) -> None:
         for branch in self.branches:
-            for weight in (*branch.output.parameters(), branch.crf.transitions):
-                weight.data /= temperature
+            branch.divide_scores(temperature)
 
     def _label(
         self, points: Sequence[Sentence], label_name: str, batch_size: int | None, storage: EmbeddingStorageMode
@@ -216,12 +217,15 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     def keep_frozen_vectors(self, points: Sequence[Sentence]) -> None:
         # In full batches this is faster than during the first epoch, and workers need not each do it.
-        for indices in batches_by_length(list(map(len, points))) if self.frozen_embeddings.contextual_parts else ():
-            sentences = [points[index] for index in indices]
-            self.frozen_embeddings.flat(
-                TokenBatch([WordSequence.of(item, [t.text for t in item]) for item in sentences])
-            )
-            store_embeddings(sentences, "cpu", dynamic_embeddings=[])
+        batches = list(batches_by_length(list(map(len, points)))) if self.frozen_embeddings.contextual_parts else []
+        # The first batches set the scale of the vectors, so they must not be the shortest.
+        Random(1).shuffle(batches)
+        with self.frozen_embeddings.measuring():
+            for sentences in ([points[index] for index in indices] for indices in batches):
+                self.frozen_embeddings.flat(
+                    TokenBatch([WordSequence.of(item, [t.text for t in item]) for item in sentences])
+                )
+                store_embeddings(sentences, "cpu", dynamic_embeddings=[])
 
     def selection_counts(self, points: Sequence[Sentence]) -> Counts:
         """Entities, and with them the attributes and relations of sentences that were annotated for those."""
@@ -294,8 +298,8 @@ class NestedTagger(ClinicalModel[Sentence]):
 
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> Any:
-        # Before format version 3, no model predicted in integers.
-        stored = {"int8": False, **cls._stored_config(state)}
+        # Before format version 3, no model predicted in integers or normalised its vectors.
+        stored = {"int8": False, "normalize": False, **cls._stored_config(state)}
         config = TaggerConfig(**{**stored, "scheme": Scheme.from_params(stored["scheme"])})
         tagger = super()._init_model_with_state_dict(state, entity_types=state["entity_types"], config=config)
         statuses = state.get("statuses")

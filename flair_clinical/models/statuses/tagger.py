@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, Self
 
@@ -42,7 +43,7 @@ class StatusConfig:
 
 
 class StatusTagger(ClinicalModel[Sentence]):
-    """Labels the `ner` spans of a sentence under `status`. Its embeddings must depend on a word's spelling alone."""
+    """Labels the `ner` spans of a sentence under `status`. Over a transformer it is slow, and fit to teach."""
 
     data_point_type = Sentence
     loss_batch_size = 64
@@ -57,7 +58,7 @@ class StatusTagger(ClinicalModel[Sentence]):
     ) -> None:
         super().__init__(tokenizer)
         self.config = config = config or StatusConfig()
-        self.embeddings = EmbeddingStack(embeddings)
+        self.embeddings = EmbeddingStack(embeddings, lower_capitals=True, scaled=True)
         self.marks = nn.Embedding(MARKS, _MARK_SIZE)
         input_size = _MARK_SIZE + sum(part.embedding_length for part in embeddings)
         self.encoder = BiLSTM(input_size, config.hidden_size, config.layers, config.dropout)
@@ -121,24 +122,21 @@ class StatusTagger(ClinicalModel[Sentence]):
         """Return (asked spans, statuses)."""
         batch = TokenBatch(_sequences(parts), vocabulary)
         marks = torch.frombuffer(bytearray().join(part.marks for part in parts), dtype=torch.uint8).to(flair.device)
-        tokens = batch.padded(batch.flat_places * MARKS + marks)
-        if in_integers:
-            distinct, rows = tokens.unique(return_inverse=True)
-            states = integer_states(self.encoder, self._inputs(distinct, batch.vocabulary), rows, batch.lengths)
+        if in_integers and not self.embeddings.contextual_parts:
+            distinct, rows = batch.padded(batch.flat_places * MARKS + marks).unique(return_inverse=True)
+            vectors = [batch.vocabulary.vectors(part)[distinct // MARKS] for part in self.embeddings.parts]
+            states = integer_states(self.encoder, self._inputs(vectors, distinct % MARKS), rows, batch.lengths)
         else:
-            states = self.encoder(self._inputs(tokens, batch.vocabulary), batch.lengths)
+            states = self.encoder(self._inputs(self.embeddings(batch), batch.padded(marks.long())), batch.lengths)
         spans = torch.tensor(
             [(row, *span) for row, part in enumerate(parts) for span in part.asked], device=flair.device
         )
         _rows, kinds, _firsts, _stops = spans.unbind(1)
         return self.output(self.spans(states, spans)).float().masked_fill(~self.is_possible[kinds], -torch.inf)
 
-    def _inputs(self, tokens: Tensor, vocabulary: Vocabulary) -> Tensor:
-        """Each of `tokens` is a word's number and a mark in one. Adds a last dimension."""
-        vectors = [nn.functional.embedding(tokens // MARKS, vocabulary.vectors(part)) for part in self.embeddings.parts]
-        return torch.cat(
-            [*with_word_dropout(vectors, self.config.word_dropout * self.training), self.marks(tokens % MARKS)], -1
-        )
+    def _inputs(self, vectors: list[Tensor], marks: Tensor) -> Tensor:
+        """Join the tokens' vectors, each (..., size), with those of their marks (...)."""
+        return torch.cat([*with_word_dropout(vectors, self.config.word_dropout * self.training), self.marks(marks)], -1)
 
     def _annotated(self, sentences: Iterable[Sentence]) -> tuple[list[Passage], list[list[str]]]:
         """The passages that ask about spans with a gold status, and each such span's right statuses."""
@@ -199,8 +197,4 @@ def _passages_of(sentence: Sentence, spans: Sequence[TokenSpan], asked: Sequence
 
 
 def _sequences(parts: Iterable[Passage]) -> list[WordSequence]:
-    return [WordSequence(part.words, _no_sentence) for part in parts]
-
-
-def _no_sentence() -> Sentence:
-    raise TypeError("a StatusTagger takes only embeddings that depend on a word's spelling alone")
+    return [WordSequence(part.words, partial(Sentence, part.words)) for part in parts]
