@@ -99,5 +99,7 @@ def _split_turn(turn: Turn, tokenizer: Tokenizer, losses: Losses) -> Iterator[tu
         mentions = []
         for span in kept:
             entity = entities[span.first, span.stop]
-            mentions.append(Mention(span.first, span.stop, entity.type, entity.state or UNKNOWN, 1.0, entity.decided_by))
+            mentions.append(
+                Mention(span.first, span.stop, entity.type, entity.state or UNKNOWN, 1.0, entity.decided_by)
+            )
         yield tokens, mentions

@@ -98,7 +98,9 @@ class TagHead(LexiconHead):
         emissions[:, 1:].masked_fill_(batch.is_mark[:, None], IMPOSSIBLE)
         for group in batch.sequences.groups:
             starts = group.rows[0].tolist()
-            for place, state, first, stop in self.crf.decode(group.pad(emissions)[:, :, None], group.lengths)[0].tolist():
+            for place, state, first, stop in self.crf.decode(group.pad(emissions)[:, :, None], group.lengths)[
+                0
+            ].tolist():
                 yield starts[place] + first, starts[place] + stop, state
 
 

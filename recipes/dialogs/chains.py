@@ -99,7 +99,9 @@ class _Writer:
             self.say("D", "<question>", *topics)
         else:
             for number, topic in enumerate(topics):
-                self.say("D", "<question>" if number == 0 else "_<ask><mark>", topic, join=number and rng.random() < 0.6)
+                self.say(
+                    "D", "<question>" if number == 0 else "_<ask><mark>", topic, join=number and rng.random() < 0.6
+                )
         if rng.random() < 0.45:
             for topic in topics:
                 topic.sign = topics[0].sign
@@ -148,7 +150,9 @@ class _Writer:
 
     def corrected_later(self) -> None:
         topic = self.rng.choice(self.answered)
-        self.say("D", self.rng.choice(["<closing>", "<check>", self.rng.choice(self.frames.lists["aside"]).split("/")[0]]))
+        self.say(
+            "D", self.rng.choice(["<closing>", "<check>", self.rng.choice(self.frames.lists["aside"]).split("/")[0]])
+        )
         topic.wording = self.rng.choice([topic.wording, topic.wording, *topic.wordings])
         if topic.sign == "?":
             topic.sign = self.rng.choice("+-")

@@ -13,7 +13,7 @@ from flair_clinical.records.conversation import WindowLabels
 
 WRITTEN = Path(__file__).parent / "written"
 # Which tenths of MDCFNPC's dialogs each split has.
-_MDCFNPC_TENTHS = {"train": range(3, 10), "dev": range(1), "test": range(1, 3)}
+MDCFNPC_TENTHS = {"train": range(3, 10), "dev": range(1), "test": range(1, 3)}
 # Most other single characters that CMDD labels mean something else in an adult's dialog.
 _ONE_CHARACTER_WORDINGS = "咳吐痰烧喘"
 _MIE_NAMES = {"感冒": "普通感冒", "打嗝": "呃逆", "胃部不适": "腹部不适"}
@@ -44,7 +44,7 @@ class Material:
         """Its states, on the mentions that hold a known wording. Its spans are looser than CMDD's, so each is narrowed
         to the longest such wording.
         """
-        dialogs = [d for d in fc.read_dialogs(self.folder / "mdcfnpc") if tenth_of(d) in _MDCFNPC_TENTHS[split]]
+        dialogs = [d for d in fc.read_dialogs(self.folder / "mdcfnpc") if tenth_of(d) in MDCFNPC_TENTHS[split]]
         return [replace(dialog, turns=list(map(self._narrowed, dialog.turns))) for dialog in dialogs]
 
     def mie(self, split: str) -> list[fc.Conversation]:

@@ -2,13 +2,21 @@
 
 from pathlib import Path
 
+from material import MDCFNPC_TENTHS
+
 import flair_clinical as fc
+from flair_clinical.datasets.dialog_corpora import tenth_of
 from flair_clinical.embeddings import VectorTable, train_word_vectors
 from flair_clinical.formats.output import replacing
 
 
 def other_dialogs(data: Path) -> list[fc.Conversation]:
-    return [item for name in ("mdcfnpc", "mie") for item in fc.read_dialogs(data / "dialogs" / name, annotations=False)]
+    """Those of MDCFNPC and MIE that no model is tested on."""
+    mdcfnpc, mie = (fc.read_dialogs(data / "dialogs" / name, annotations=False) for name in ("mdcfnpc", "mie"))
+    return [
+        *(dialog for dialog in mdcfnpc if tenth_of(dialog) not in MDCFNPC_TENTHS["test"]),
+        *(dialog for dialog in mie if not str(dialog.id).startswith("test/")),
+    ]
 
 
 def skip_gram_vectors(data: Path, corpus: fc.CmddCorpus, size: int, folder: Path) -> VectorTable:

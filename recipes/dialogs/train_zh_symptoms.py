@@ -1,47 +1,60 @@
-"""Train `zh-symptoms`: unlike teachers learn nine tenths of CMDD's train folder, and teach one student.
+"""Train `zh-symptoms`: fine-tuned BERTs and small taggers learn the material, and teach one small student.
 
-The last tenth chooses the epochs. docs/results.md says what DATA must hold. Run the same command again to resume.
+docs/dialog-results.md says what DATA must hold. It wants a GPU. Run the same command again to resume.
 """
 
 from dataclasses import replace
 from pathlib import Path
 
 import typer
-from skip_gram import other_dialogs, skip_gram_vectors
+from material import Material
+from skip_gram import skip_gram_vectors
 
 import flair_clinical as fc
-from flair_clinical.embeddings import VectorTable
 from flair_clinical.models.locate import MODEL_FILE
+from flair_clinical.training.augmentation import varied_dialogs
 
-TEACHERS = [
-    fc.DialogConfig(),
-    fc.DialogConfig(encoder="lstm", hidden_size=192, layers=1),
-    fc.DialogConfig(layers=5, memory=True, word_dropout=0.03),
-    fc.DialogConfig(hidden_size=192, layers=3, dropout=0.2),
-]
-STUDENT = fc.DialogConfig(dropout=0.05, word_dropout=0.02)
-# Chosen for F1 on the held-out tenth.
-THRESHOLD = 0.4
+SYNTHETIC = 6000
+SMALL_TEACHERS, BERT_TEACHERS = 2, 2
+# The threshold was chosen for F1 on CMDD's dev tenth.
+CONFIG = fc.DialogConfig(threshold=0.4)
+STUDENT = replace(CONFIG, dropout=0.05, word_dropout=0.02)
+SETTINGS = fc.TrainingSettings(max_epochs=8, batch_size=16, learning_rate=3e-3, pretrained_learning_rate=5e-5)
 
 
-def main(data: Path, output: Path, epochs: int = 6, copies: int = 3) -> None:
-    corpus = fc.CmddCorpus(data / "dialogs/cmdd")
-    vectors = skip_gram_vectors(data, corpus, 128, output)
-    teachers = [teacher(seed, corpus, vectors, output, epochs) for seed in range(1, len(TEACHERS) + 1)]
+def main(
+    data: Path,
+    output: Path,
+    epochs: int = SETTINGS.max_epochs,
+    copies: int = 4,
+    synthetic: int = SYNTHETIC,
+    transformer: str = "google-bert/bert-base-chinese",
+) -> None:
+    material, settings = Material(data), replace(SETTINGS, max_epochs=epochs)
+    corpus, vectors = material.training_corpus(synthetic), skip_gram_vectors(data, material.cmdd, 128, output)
+    resources = BERT_TEACHERS * [{"transformer": transformer}] + SMALL_TEACHERS * [{"vectors": [vectors]}]
+    teachers = [
+        trained(corpus, CONFIG, own, replace(settings, seed=seed), output / f"teacher-{seed}")
+        for seed, own in enumerate(resources, start=1)
+    ]
     student = fc.new_dialog_tagger(corpus, STUDENT, [vectors])
-    settings = fc.TrainingSettings(max_epochs=epochs, batch_size=4)
-    fc.distill_dialogs(teachers, student, corpus, output, other_dialogs(data), copies, settings)
-    student.config = replace(STUDENT, threshold=THRESHOLD)
+    fc.distill_dialogs(teachers, student, corpus, output, unlabelled(material, copies), 0, settings)
     fc.calibrate(student, corpus.conversations["dev"])
     student.save(output / MODEL_FILE, half_precision=True)
 
 
-def teacher(seed: int, corpus: fc.CmddCorpus, vectors: VectorTable, output: Path, epochs: int) -> fc.ClinerDialogTagger:
-    folder = output / f"teacher-{seed}"
-    if not (folder / MODEL_FILE).exists():
-        tagger = fc.new_dialog_tagger(corpus, TEACHERS[seed - 1], [vectors], seed=seed)
-        fc.train(tagger, corpus, folder, fc.TrainingSettings(max_epochs=epochs, batch_size=4, seed=seed))
-    return fc.ClinerDialogTagger.load(folder)
+def trained(corpus, config, resources, settings, folder) -> fc.ClinerDialogTagger:
+    if (folder / MODEL_FILE).exists():
+        return fc.ClinerDialogTagger.load(folder)
+    tagger = fc.new_dialog_tagger(corpus, config, seed=settings.seed, **resources)
+    fc.train(tagger, corpus, folder, settings)
+    return tagger
+
+
+def unlabelled(material: Material, copies: int) -> list[fc.Conversation]:
+    """Varied copies of the real training dialogs, for the teachers to label."""
+    cmdd = material.cmdd.conversations["train"]
+    return [*varied_dialogs(cmdd, copies), *varied_dialogs(material.mdcfnpc("train"), 1)]
 
 
 if __name__ == "__main__":

@@ -77,7 +77,9 @@ class KnownLanguage:
             if sum(word.tells for word in words) < 2:
                 return None
             ((script, _),) = Counter(word.script for word in words if word.script not in known).most_common(1)
-            return f"it is in {_name(script)} script, and the model reads only {' and '.join(map(_name, sorted(known)))}"
+            return (
+                f"it is in {_name(script)} script, and the model reads only {' and '.join(map(_name, sorted(known)))}"
+            )
         is_known = [
             word.script in known
             and (word.key in known[word.script] or len(known[word.script]) < _WORDS_TO_KNOW_A_LANGUAGE)

@@ -37,7 +37,9 @@ class WholeDialogHead(MentionHead):
         self, batch: DialogBatch, states: Tensor, spans: Spans, items: Tensor, shown: list[int]
     ) -> tuple[Tensor, Tensor]:
         # Attention on words does not depend on the other mentions.
-        _, blocks = self._read(batch, states, Spans(spans.firsts[shown], spans.stops[shown], [len(shown)]), items[shown])
+        _, blocks = self._read(
+            batch, states, Spans(spans.firsts[shown], spans.stops[shown], [len(shown)]), items[shown]
+        )
         tokens = torch.cat([pad(weights, (first, len(states) - first - weights.shape[1])) for first, weights in blocks])
         windows = tokens.new_zeros(len(shown), len(batch.dialogs[0].windows))
         return tokens, windows.index_add(1, batch.windows, tokens)

@@ -108,4 +108,6 @@ class WindowHead(MentionHead):
         """For each group of windows, what `LabelAttention` gives with these items as the labels."""
         with in_float32(states):
             queries = self.label_queries(_QUERY_SCALE * self.item_vectors(items))
-            return [self.label_attention(group.pad(states), group.is_token, queries) for group in batch.sequences.groups]
+            return [
+                self.label_attention(group.pad(states), group.is_token, queries) for group in batch.sequences.groups
+            ]
