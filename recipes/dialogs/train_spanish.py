@@ -1,7 +1,7 @@
 """Train a dialog tagger for Spanish, and score it on a small model-written sample.
 
-It learns from chains of questions that are put together from `frames/es.toml`. That shows the way, and makes no clinical
-model: give your own labelled dialogs as --corpus, and name your items in the frames.
+It learns from chains of questions that are put together from `frames/es.toml`. That shows the way, and makes no
+clinical model: give your own labelled dialogs as --corpus, and name your items in the frames.
 """
 
 from pathlib import Path

@@ -2,15 +2,22 @@ import json
 
 import pytest
 
-from flair_clinical import read_dialogs
+from flair_clinical import ClinerDialogTagger, read_dialogs
 
 TRANSCRIPT = "Paciente: Buenas, tengo tos hace train 3 días\nMédico: ¿Tiene fiebre?\nPaciente: No, nada\n"
+
+
+def names_deciding_turns(folder):
+    return ClinerDialogTagger.load(folder).config.head == "mentions"
 
 
 def test_dialog_prints_the_record(run, dialog_model_folder):
     status, out, err = run("dialog", "--text", TRANSCRIPT, "--model", dialog_model_folder)
     assert (status, err) == (0, "")
-    assert out.endswith("Record:\n  Tos: positive (turn 0)\n  Fiebre: negative (turn 1)\n")
+    first, second = out.partition("Record:\n")[2].splitlines()
+    assert first.startswith("  Tos: positive (turn 0)")
+    answered = "  Fiebre: negative (turns 1, 2), decided by turn 2, Paciente: No, nada"
+    assert second == (answered if names_deciding_turns(dialog_model_folder) else "  Fiebre: negative (turn 1)")
 
 
 def test_dialog_writes_a_line_for_each_dialog_and_a_page(run, dialog_model_folder, tmp_path):
@@ -22,9 +29,28 @@ def test_dialog_writes_a_line_for_each_dialog_and_a_page(run, dialog_model_folde
     first, second = map(json.loads, (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines())
     (entity,) = first["turns"][1]["entities"]
     assert [entity[key] for key in ("start", "end", "text", "type", "state")] == [7, 13, "fiebre", "Fiebre", "negative"]
-    assert first["record"][1] == {"type": "Fiebre", "state": "negative", "turns": [1]}
+    turns = {"turns": [1, 2], "decided_by": 2} if names_deciding_turns(dialog_model_folder) else {"turns": [1]}
+    assert first["record"][1] == {"type": "Fiebre", "state": "negative", **turns}
+    assert read_dialogs(tmp_path / "out.jsonl")[0].record[1].decided_by == turns.get("decided_by")
     assert second == {"id": "b", "turns": [], "record": []}
-    assert "Fiebre: negative" in (tmp_path / "out.html").read_text(encoding="utf-8")
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert "Fiebre: negative" in page and ("<b>No, nada</b>" in page) == ("decided_by" in turns)
+
+
+def test_a_dialog_in_another_language_stops_a_run_and_those_before_it_are_kept(run, dialog_model_folder, tmp_path):
+    lines = [{"id": name, "turns": [["doctor", text]]} for name, text in (("a", "¿Tiene tos?"), ("b", "有发烧吗"))]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    status, _, err = run("dialog", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl", "-m", dialog_model_folder)
+    assert status == 1 and "dialog b is not in the model's language: it is in Chinese script" in err
+    assert "发烧" not in err and not (tmp_path / "out.jsonl").exists()
+    assert [json.loads(line)["id"] for line in (tmp_path / "out.jsonl.partial").read_text().splitlines()] == ["a"]
+
+
+def test_a_deciding_turn_outside_the_dialog_is_refused(run, tmp_path):
+    entity = {"start": 0, "end": 3, "type": "Tos", "state": "positive", "decided_by": 1}
+    (tmp_path / "in.jsonl").write_text(json.dumps({"turns": [{"speaker": "p", "text": "tos", "entities": [entity]}]}))
+    status, _, err = run("convert", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl")
+    assert status == 1 and 'turn 0: "decided_by" must be one of the 1 turns' in err
 
 
 def test_train_with_defaults_and_evaluate(run, dialog_file, tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from flair_clinical import Conversation, InputError, score_dialogs
@@ -28,3 +30,24 @@ def test_the_first_dialog_that_one_side_lacks_is_named():
         score_dialogs(two, one)
     with pytest.raises(InputError, match="dialog 2 is missing from the gold"):
         score_dialogs(one, two)
+
+
+def test_what_a_later_window_changes_is_scored_apart():
+    def dialog(first, second, third):
+        markups = [f"[T_{first} tos] [F_unknown fiebre]", "[F_negative fiebre]", f"[T_{second} tos]", f"[A_{third} x]"]
+        return Conversation([turn(*said) for said in zip(["doctor", "patient"] * 2, markups, strict=True)])
+
+    # F changes within its window, so only the first T counts.
+    scores = score_dialogs([dialog("unknown", "positive", "positive")], [dialog("positive", "positive", "negative")])
+    assert (scores.changed_mentions, scores.changed_record) == (Counts(0, 1, 1), Counts(1, 1, 1))
+    assert "deciding turns" not in scores.rows()
+
+
+def test_a_deciding_turn_must_be_the_gold_one_and_may_lie_in_a_later_window():
+    def dialog(decided_by):
+        turns = [turn("doctor", "[T_positive tos]"), turn("patient", "eh"), turn("doctor", "¿y?"), turn("patient", "sí")]
+        turns[0].entities[0] = replace(turns[0].entities[0], decided_by=decided_by)
+        return Conversation(turns)
+
+    scores = score_dialogs([dialog(3), dialog(1), dialog(None)], [dialog(3)] * 3)
+    assert (scores.rows()["deciding turns"], scores.changed_mentions) == (Counts(1, 2, 2), Counts(1, 1, 1))

@@ -13,9 +13,12 @@ from flair_clinical.layers import (
     IdenticalTokenMemory,
     LabelAttention,
     LengthGroups,
+    PairAttention,
+    Pairs,
     RelativeAttention,
     SpanPointer,
     pointed_spans,
+    rows_in_ranges,
 )
 
 
@@ -36,14 +39,13 @@ def test_length_groups_put_every_token_and_sequence_back(lengths):
     assert groups.join_sequences([group.is_token.sum(0) for group in groups]).tolist() == lengths
 
 
-@given(st.lists(st.integers(0, 4), min_size=1, max_size=20))
-def test_memory_eq_2_to_5(words):
-    states = drawn(len(words), 6)
-    expected = [
-        0.7 * state + 0.3 * attend(state, [states[m] for m, other in enumerate(words) if other == word])[0]
-        for word, state in zip(words, states, strict=True)
-    ]
-    assert_close(IdenticalTokenMemory(0.7)(states, torch.tensor(words)), torch.stack(expected))
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=20), st.booleans())
+def test_memory_eq_2_to_5(words, others_only):
+    states, expected = drawn(len(words), 6), []
+    for place, (word, state) in enumerate(zip(words, states, strict=True)):
+        recalled = [states[m] for m, other in enumerate(words) if other == word and not (others_only and m == place)]
+        expected.append(0.7 * state + 0.3 * attend(state, recalled or [state])[0])
+    assert_close(IdenticalTokenMemory(0.7, others_only)(states, torch.tensor(words)), torch.stack(expected))
 
 
 def test_label_attention_eq_6_to_8():
@@ -107,3 +109,21 @@ def test_relative_attention_follows_its_biases_and_stays_within_a_dialog():
     together, weights = layer(queries, keys, relations)
     assert weights[0].tolist() == [[0, 1, 0]]
     assert_close(together[1:], layer(queries[1:], keys[3:], [(0, relations[1][1])])[0])
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), max_size=6))
+def test_ranges_are_laid_end_to_end(ranges):
+    numbers, rows = rows_in_ranges(*torch.tensor(ranges, dtype=torch.long).view(-1, 2).T)
+    expected = [(number, row) for number, edges in enumerate(ranges) for row in range(*edges)]
+    assert list(zip(numbers.tolist(), rows.tolist(), strict=True)) == expected
+
+
+def test_pair_attention_reads_only_its_pairs_and_may_read_nothing():
+    layer, queries, keys = PairAttention(8, relations=2), drawn(3, 8), drawn(5, 8)
+    pairs = Pairs(*torch.tensor([[0, 0, 2], [1, 4, 3], [0, 1, 0]]))
+    updated, weights = layer(queries, keys, pairs)
+    assert weights.min() > 0 and weights[:2].sum() < 1
+    changed, _ = layer(queries, keys.index_fill(0, torch.tensor([0, 2, 3]), 9), pairs)
+    assert_close(changed[:2], updated[:2])
+    assert not torch.allclose(changed[2], updated[2])
+    assert_close(layer(queries, keys, Pairs(*torch.zeros(3, 0, dtype=torch.long)))[0][1], updated[1])

@@ -1,3 +1,5 @@
+from itertools import product
+
 import flair
 import pytest
 import torch
@@ -30,7 +32,7 @@ TURNS = [
     ("Paciente", "Sí, bastante"),
 ]
 RECORD = {"Tos": "positive", "Fiebre": "negative", "Cefalea": "positive"}
-HEADS = [{"head": "mentions", "memory": True}, {"head": "pointer", "memory": True}, {"head": "windows"}]
+HEADS = [{"head": "mentions"}, {"head": "mentions", "within_windows": False}, {"head": "pointer"}, {"head": "windows"}]
 
 
 def without_spans(conversation):
@@ -124,10 +126,16 @@ def test_window_labels_alone_train_the_mie_head(tmp_path, dialog_splits):
         small_dialog_tagger().forward_loss([corpus.train[0]])
 
 
-@pytest.mark.parametrize("switch", ["memory", "following_windows", "label_in_pointer"])
-def test_each_ablation_changes_the_model_and_survives_a_save(tmp_path, dialog_splits, switch):
-    dialogs, paper = [Dialog(dialog_splits["dev"][0])], {"head": "pointer", "memory": True}
-    ablated = small_dialog_tagger(**{**paper, switch: False})
+@pytest.mark.parametrize(
+    ("head", "switch"),
+    [
+        *product(["pointer", "mentions"], ["memory", "following_windows"]),
+        *[("pointer", "label_in_pointer"), ("pointer", "as_printed"), ("mentions", "within_windows")],
+    ],
+)
+def test_each_ablation_changes_the_model_and_survives_a_save(tmp_path, dialog_splits, head, switch):
+    dialogs, paper = [Dialog(dialog_splits["dev"][0])], {"head": head}
+    ablated = small_dialog_tagger(**{**paper, switch: not getattr(DialogConfig(), switch)})
     ablated.save(tmp_path / "m")
     loss = ClinerDialogTagger.load(tmp_path / "m").forward_loss(dialogs)[0]
     assert loss == ablated.forward_loss(dialogs)[0] != small_dialog_tagger(**paper).forward_loss(dialogs)[0]

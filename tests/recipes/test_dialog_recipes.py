@@ -1,37 +1,91 @@
 import json
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from flair_clinical import ClinerDialogTagger, write_dialogs
-from tests.dialog_samples import dialogs
+from flair_clinical import ClinerDialogTagger, Conversation, Turn, write_dialogs
+from flair_clinical.records.conversation import STATES, WindowLabels
+from tests.dialog_samples import dialogs, record, turn
 from tests.samples import tiny_transformer
 
-RECIPES = Path(__file__).parents[2] / "recipes/dialogs"
 MODELS = ["cliner-lstm", "plain-classifier", "lstm-crf", "cliner-bert", "bert-softmax", "bert-lstm-crf", "bert-span"]
 
 
-def run_recipe(name, folder, *options):
-    for corpus, count in {"cmdd/train": 40, "cmdd/dev": 5, "mdcfnpc/a": 1, "mie/a": 1}.items():
-        write_dialogs(dialogs(count, corpus.split("/")[1]), folder / f"dialogs/{corpus}.jsonl")
-    command = [sys.executable, RECIPES / name, folder, folder / "out", "--epochs", "2", *options]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-3000:]
-    return done
+@pytest.fixture
+def recipe(script):
+    """Loads a recipe, and afterwards forgets its neighbours, whose names other folders of recipes have too."""
+    folder, hidden = Path(__file__).parents[2] / "recipes/dialogs", {}
+    for path in folder.glob("*.py"):
+        hidden[path.stem] = sys.modules.pop(path.stem, None)
+    yield lambda name: script(f"recipes/dialogs/{name}.py")
+    for name, module in hidden.items():
+        sys.modules.pop(name, None)
+        sys.modules.update({name: module} if module else {})
+
+
+def write_data(folder, make=dialogs):
+    for corpus, count in {"cmdd/train": 40, "cmdd/dev": 5, "mdcfnpc/a": 20, "mie/test": 1}.items():
+        write_dialogs(make(count, corpus.split("/")[1]), folder / f"dialogs/{corpus}.jsonl")
+    return folder
+
+
+def chinese_dialogs(count, split):
+    question = turn("doctor", "有[发热_negative 发烧]吗")
+    return [Conversation([question, Turn("patient", f"没有{split[-1]}{n}")], f"{split}/{n}") for n in range(count)]
 
 
 @pytest.mark.gensim
-def test_the_shipped_models_recipe_gives_its_settings(tmp_path):
-    run_recipe("train_zh_symptoms.py", tmp_path)
+def test_the_shipped_models_recipe_gives_its_settings(recipe, tmp_path):
+    options = {"epochs": 1, "copies": 1, "synthetic": 10, "transformer": tiny_transformer(tmp_path / "bert")}
+    recipe("train_zh_symptoms")["main"](write_data(tmp_path, chinese_dialogs), tmp_path / "out", **options)
     assert ClinerDialogTagger.load(tmp_path / "out").config == ClinerDialogTagger.load("zh-symptoms").config
 
 
 @pytest.mark.gensim
-def test_each_kind_of_row_trains_and_is_scored(tmp_path):
-    options = ["--runs", "1", "--transformer", tiny_transformer(tmp_path / "bert"), "--transformer-layers", "1"]
-    done = run_recipe("tables.py", tmp_path, *options, *(f"--model={name}" for name in MODELS))
+def test_the_ablations_are_trained_and_scored(recipe, tmp_path, capsys):
+    recipe("ablations")["main"](write_data(tmp_path, chinese_dialogs), tmp_path / "out", runs=1, epochs=1, synthetic=10)
+    assert "| later | changed record | 36 |" in capsys.readouterr().out
+    assert not ClinerDialogTagger.load(tmp_path / "out/no-memory-1").config.memory
+
+
+@pytest.mark.gensim
+def test_each_kind_of_row_trains_and_is_scored(recipe, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("logging.StreamHandler.setStream", lambda *_: None)
+    tables = recipe("tables")
+    options = {"runs": 1, "epochs": 2, "transformer": tiny_transformer(tmp_path / "bert"), "transformer_layers": 1}
+    tables["main"](write_data(tmp_path), tmp_path / "out", list(map(tables["Model"], MODELS)), **options)
     for name in MODELS:
         assert json.loads((tmp_path / f"out/{name}-1/scores.json").read_text())["dialog record"]["gold"] == 15
-    assert "| Model | Runs | mentions |" in done.stdout
+    assert "| Model | Runs | mentions |" in capsys.readouterr().out
+
+
+def test_the_spanish_recipe_learns_to_read_the_sample(recipe, tmp_path, capsys):
+    recipe("train_spanish")["main"](tmp_path)
+    (line,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("dialog record"))
+    assert float(line.split()[-1]) >= 85
+
+
+@pytest.mark.parametrize("language", ["zh", "es"])
+def test_synthetic_dialogs_are_well_formed_and_have_every_order_of_answers(recipe, language):
+    chains = recipe("chains")
+    made, orders = list(chains["synthetic_dialogs"](chains["Frames"](language), 500)), set()
+    for dialog in made:
+        for index, said in enumerate(dialog.turns):
+            assert said.text and set(said.text).isdisjoint("<>()|@©[]{}*_")
+            for entity in said.entities:
+                assert said.text[entity.start : entity.end] == entity.text
+                assert index <= entity.decided_by < len(dialog.turns) and entity.state == record(dialog)[entity.type]
+        orders.add(tuple(record(dialog).values())[:2])
+    assert {(first, second) for first in STATES for second in STATES} <= orders
+
+
+def test_other_corpora_are_put_under_cmdds_names(recipe, tmp_path):
+    write_data(tmp_path, chinese_dialogs)
+    loose = [turn("patient", f"[上呼吸道感染_negative 有点感冒]，[瘙痒_positive 痒]{number}") for number in range(9)]
+    write_dialogs([Conversation([said]) for said in loose], tmp_path / "dialogs/mdcfnpc/a.jsonl")
+    windows = [WindowLabels(range(1), (("症状:感冒", "positive"), ("检查:ct", "unknown")))]
+    write_dialogs([Conversation([Turn("patient", "感冒")], "test/1", windows)], tmp_path / "dialogs/mie/test.jsonl")
+    material = recipe("material")["Material"](tmp_path)
+    assert material.mdcfnpc("train")[0].turns[0].entities == turn("patient", "有点[普通感冒_negative 感冒]").entities
+    assert record(material.mie("test")[0]) == {"普通感冒": "positive"}

@@ -38,7 +38,7 @@ class _Word(NamedTuple):
 
 
 class KnownLanguage:
-    """The scripts that a model was trained on, and the keys of each one's commonest words. If empty, all is accepted."""
+    """The scripts that a model was trained on, and the keys of each one's commonest words. With none, all passes."""
 
     def __init__(self, stored: Mapping[str, Iterable[int]] | None = None) -> None:
         self._stored = {script: frozenset(keys) for script, keys in (stored or {}).items()}

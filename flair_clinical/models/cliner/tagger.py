@@ -46,6 +46,8 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     loss_batch_size = 4
     # At twice this, the attention of our head often never learns to read the answer to a question.
     usual_learning_rate = 1.5e-3
+    # Dialogs lie end to end. Batched by length, a few short ones would move the weights as far as many long ones.
+    pads_batches = False
 
     def __init__(
         self,

@@ -42,7 +42,7 @@ class _Reading(NamedTuple):
 
 
 class WindowHead(MentionHead):
-    """Only the memory (eq. 2-5) and the attention over following windows (eq. 6-12) reach outside a mention's window."""
+    """Only the memory (eq. 2-5) and the attention over following windows (eq. 6-12) reach outside a window."""
 
     def __init__(self, items: Sequence[str], config: DialogConfig) -> None:
         super().__init__(items, config)
