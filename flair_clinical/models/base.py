@@ -33,6 +33,8 @@ class ClinicalModel(StoredClassifier[DT]):
     loss_batch_size: ClassVar[int]
     # What AdamW gets unless the user says otherwise.
     usual_learning_rate = 4e-3
+    # Whether batches of like length save time.
+    pads_batches = True
 
     def __init__(self, tokenizer: Tokenizer | None) -> None:
         super().__init__()

@@ -11,7 +11,7 @@ from ..coding.coder import Coder
 from ..display import explanations_page
 from ..display.pages import write_page
 from ..models import ClinerDialogTagger, NestedTagger, Tagger
-from ..models.cliner.tagger import noting_missing_doctors
+from ..models.cliner.tagger import character_count, noting_missing_doctors
 from ..records import Document
 from ..records.conversation import Conversation
 from ..runtime.errors import log, until_failure
@@ -45,11 +45,13 @@ def tagged_dialogs(
     has_text = has_record = False
     checked = tagger.in_known_language(conversations)
     with Workers(_tag, tagger, workers) as pool, until_failure(checked) as readable:
-        steps = constrained_batches(readable, _DIALOG_CHARACTERS_PER_STEP, _DIALOGS_PER_STEP, _length, strict=False)
-        tasks = (Task(list(step), sum(map(_length, step))) for step in steps)
+        steps = constrained_batches(
+            readable, _DIALOG_CHARACTERS_PER_STEP, _DIALOGS_PER_STEP, character_count, strict=False
+        )
+        tasks = (Task(list(step), sum(map(character_count, step))) for step in steps)
         results = chain.from_iterable(own for _, own in pool.results(tasks))
         for result in noting_missing_doctors(with_progress(results, conversations)):
-            has_text, has_record = has_text or bool(_length(result)), has_record or bool(result.record)
+            has_text, has_record = has_text or bool(character_count(result)), has_record or bool(result.record)
             yield result
     if has_text and not has_record:
         log.warning("Nothing was found. Is the text in the model's language, and the file saved as UTF-8?")
@@ -62,7 +64,3 @@ def explain_to_file(tagger: ClinerDialogTagger, conversations: Iterable[Conversa
 
 def _tag(tagger: ClinerDialogTagger, conversations: list[Conversation]) -> list[Conversation]:
     return tagger.tag_quietly(conversations)
-
-
-def _length(conversation: Conversation) -> int:
-    return sum(len(turn.text) for turn in conversation.turns)

@@ -47,7 +47,7 @@ def fit(job: Job, train: list[Any], dev: list[Any], show_bar: bool = True) -> Ou
                 job.checkpoint.parent,
                 optimizer=optimizer,
                 mini_batch_size=settings.batch_size,
-                sampler=LengthSampler(settings.batch_size),
+                sampler=LengthSampler(settings.batch_size) if tagger.pads_batches else None,
                 epoch=keeper.history.epochs,
                 max_epochs=settings.max_epochs,
                 max_grad_norm=settings.max_grad_norm,

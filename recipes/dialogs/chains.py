@@ -8,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from markup import SIGNS, marked_dialog
@@ -17,6 +18,7 @@ import flair_clinical as fc
 FRAMES = Path(__file__).parent / "frames"
 _ANSWERS = dict(zip(SIGNS, ("yes", "no", "unsure"), strict=True))
 _CLAUSES = dict(zip(SIGNS, ("has", "has_not", "may_have"), strict=True))
+_LONGEST_QUESTION, _LONGEST_REPLY = 30, 16
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _REFERENCE = re.compile(r"<(\w+)>")
 
@@ -237,3 +239,22 @@ class _Writer:
 def synthetic_dialogs(frames: Frames, count: int, seed: int = 1) -> Iterator[fc.Conversation]:
     rng = random.Random(seed)
     return (_Writer(frames, rng).dialog() for _ in range(count))
+
+
+def recombined(
+    dialogs: Sequence[fc.Conversation], frames: Frames, count: int, seed: int = 1
+) -> Iterator[fc.Conversation]:
+    """Unlabelled chains in which real questions and replies meet each other and synthetic ones."""
+    rng = random.Random(seed)
+    exchanges = [
+        (question.text, reply.text)
+        for dialog in (*dialogs, *synthetic_dialogs(frames, len(dialogs), seed + 1))
+        for question, reply in pairwise(dialog.turns)
+        if question.role == "doctor" != reply.role and question.entities and not reply.entities
+        if len(question.text) <= _LONGEST_QUESTION and len(reply.text) <= _LONGEST_REPLY
+    ]
+    for _ in range(count if exchanges else 0):
+        turns = []
+        for _ in range(rng.randint(1, 3)):
+            turns += [fc.Turn("doctor", rng.choice(exchanges)[0]), fc.Turn("patient", rng.choice(exchanges)[1])]
+        yield fc.Conversation(turns)

@@ -45,7 +45,12 @@ def test_what_a_later_window_changes_is_scored_apart():
 
 def test_a_deciding_turn_must_be_the_gold_one_and_may_lie_in_a_later_window():
     def dialog(decided_by):
-        turns = [turn("doctor", "[T_positive tos]"), turn("patient", "eh"), turn("doctor", "¿y?"), turn("patient", "sí")]
+        turns = [
+            turn("doctor", "[T_positive tos]"),
+            turn("patient", "eh"),
+            turn("doctor", "¿y?"),
+            turn("patient", "sí"),
+        ]
         turns[0].entities[0] = replace(turns[0].entities[0], decided_by=decided_by)
         return Conversation(turns)
 

@@ -56,6 +56,10 @@ def test_label_attention_eq_6_to_8():
             summary, shares = attend(label, states[:length, window])
             assert_close(summaries[window, row], summary)
             assert_close(weights[window, row, :length], torch.stack(shares))
+    starts, stops, rows = torch.tensor([[5, 0], [7, 5], [2, 0]])
+    chosen, shares = LabelAttention().of_pairs(torch.cat([states[:, 0], states[:2, 1]]), labels, starts, stops, rows)
+    assert_close(chosen, summaries[[1, 0], [2, 0]])
+    assert_close(shares, torch.cat([weights[1, 2, :2], weights[0, 0]]))
 
 
 @pytest.mark.parametrize("count", [1, 2, 6])

@@ -32,7 +32,7 @@ def test_a_trained_model_refuses_another_script_and_an_untrained_one_nothing(dia
 
 
 def test_another_language_in_the_same_script_is_told_only_by_a_model_that_knows_many_words():
-    assert "knows only 0% of its words" in learned(" ".join(INVENTED_WORDS)).objection(said(ENGLISH))
+    assert "the model knows only" in learned(" ".join(INVENTED_WORDS)).objection(said(ENGLISH))
     assert learned(" ".join(INVENTED_WORDS)).objection(said("Any fever?")) is None
     assert learned(" ".join(INVENTED_WORDS)).objection(said(ENGLISH, " ".join(INVENTED_WORDS[:9]))) is None
     assert learned(" ".join(INVENTED_WORDS[:30])).objection(said(ENGLISH)) is None

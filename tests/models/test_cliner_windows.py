@@ -34,7 +34,9 @@ def middle_mention(tagger, before, after):
 def test_only_the_memory_and_the_window_attention_leave_a_window(memory, following_windows):
     tagger = small_dialog_tagger(memory=memory, following_windows=following_windows)
     plain = middle_mention(tagger, "hoy", "hoy")
-    hears = [not torch.allclose(plain, middle_mention(tagger, *words), atol=1e-6) for words in (("no", "hoy"), ("hoy", "no"))]
+    hears = [
+        not torch.allclose(plain, middle_mention(tagger, *words), atol=1e-6) for words in (("no", "hoy"), ("hoy", "no"))
+    ]
     assert hears == [memory, memory or following_windows]
 
 

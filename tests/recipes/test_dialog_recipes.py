@@ -32,7 +32,10 @@ def write_data(folder, make=dialogs):
 
 def chinese_dialogs(count, split):
     question = turn("doctor", "有[发热_negative 发烧]吗")
-    return [Conversation([question, Turn("patient", f"没有{split[-1]}{n}")], f"{split}/{n}") for n in range(count)]
+    return [
+        Conversation([question, Turn("patient", f"没有{split[-1]}{chr(0x4E00 + n)}")], f"{split}/{n}")
+        for n in range(count)
+    ]
 
 
 @pytest.mark.gensim

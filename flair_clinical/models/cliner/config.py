@@ -19,8 +19,8 @@ class DialogConfig:
     stand for all. In prediction, the encoder runs in `bfloat16` if the hardware has it.
 
     Without `within_windows`, the convolutions and the `mentions` head read across the whole dialog. `as_printed` undoes
-    our repairs to the paper's layers: a token recalls itself too, one output row scores all three states, and each
-    state must pass a half alone.
+    our repairs to the paper's layers: a token recalls itself too, one output row scores all three states, each
+    state must pass a half alone, and the pointer learns from gold labels only.
     """
 
     head: str = "mentions"

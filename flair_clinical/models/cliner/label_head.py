@@ -17,6 +17,7 @@ from .encoder import WindowEncoder
 
 # Summaries take (windows x labels x hidden) of memory, so prediction goes through the labels in parts.
 _LABELS_AT_ONCE = 11 * len(STATES)
+_LEAST_LIKELY_LOGIT = -3.0
 # A label that a window has: (dialog in the batch, window in the dialog, row of the label vectors).
 _WindowLabel = tuple[int, int, int]
 
@@ -37,7 +38,7 @@ class LabelHead(nn.Module):
         self.pointer = SpanPointer(size, config.label_in_pointer) if config.head == "pointer" else None
 
     def loss(self, batch: DialogBatch, encoder: WindowEncoder) -> Tensor:
-        """Eq. 16-18, as binary cross-entropy. The pointer learns from the gold labels of dialogs that have spans."""
+        """Eq. 16-18, as binary cross-entropy. The pointer learns from the dialogs that have spans."""
         labels, weights = self._training_labels(batch)
         rows = {label: row for row, label in enumerate(labels)}
         states, vectors = encoder(batch), self.label_vectors(labels, encoder)
@@ -54,6 +55,8 @@ class LabelHead(nn.Module):
         ]
         if self.pointer is None or not window_labels:
             return loss
+        if not self.as_printed:
+            window_labels += _wrongly_found(batch, logits.detach(), targets)
         edges = [
             edge for number, window, row in window_labels for edge in _edges(batch.dialogs[number], window, labels[row])
         ]
@@ -67,7 +70,7 @@ class LabelHead(nn.Module):
             parts = [self.window_logits(batch, states, part) for part in vectors.split(_LABELS_AT_ONCE)]
             probabilities = torch.cat(parts, dim=1).sigmoid()
             is_found = probabilities > 0.5 if self.as_printed else _found_by_item(probabilities)
-            places = [(number, w) for number, dialog in enumerate(batch.dialogs) for w in range(len(dialog.windows))]
+            places = _window_places(batch)
             window_labels = [(*places[window], row) for window, row in is_found.nonzero().tolist()]
             found = [Found([], [[] for _ in dialog.windows]) for dialog in batch.dialogs]
             for number, window, row in window_labels:
@@ -134,6 +137,21 @@ class LabelHead(nn.Module):
         drawn = torch.randperm(len(absent))[: math.ceil(self.sampled_labels / len(STATES))].tolist()
         sample = [(absent[index], state) for index in drawn for state in STATES]
         return present + sample, torch.tensor([1.0] * len(present) + [len(absent) / max(len(drawn), 1)] * len(sample))
+
+
+def _window_places(batch: DialogBatch) -> list[tuple[int, int]]:
+    return [(number, window) for number, dialog in enumerate(batch.dialogs) for window in range(len(dialog.windows))]
+
+
+def _wrongly_found(batch: DialogBatch, logits: Tensor, targets: Tensor) -> list[_WindowLabel]:
+    """Each window's likeliest label of an absent item, if it is at all likely. The pointer must learn to refuse it."""
+    has_item = targets.unflatten(1, (-1, len(STATES))).amax(2).repeat_interleave(len(STATES), dim=1)
+    highest, rows = logits.masked_fill(has_item > 0, -torch.inf).max(1)
+    return [
+        (number, window, row)
+        for (number, window), logit, row in zip(_window_places(batch), highest.tolist(), rows.tolist(), strict=True)
+        if logit > _LEAST_LIKELY_LOGIT and batch.dialogs[number].mentions
+    ]
 
 
 def _found_by_item(probabilities: Tensor) -> Tensor:

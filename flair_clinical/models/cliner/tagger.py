@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import batched, chain, tee
+from itertools import chain
 from typing import Any
 
 import flair
@@ -15,6 +15,7 @@ from torch import Tensor
 from ...datasets.dialog import LABEL_TYPE, Dialog, as_conversation
 from ...embeddings import flattened
 from ...embeddings.storage import embedding_params
+from ...embeddings.token_batch import Vocabulary
 from ...evaluation import Counts, score_dialogs
 from ...records import Entity
 from ...records.conversation import Conversation, Explanation, Turn, WindowLabels
@@ -35,7 +36,7 @@ from .window_head import WindowHead
 
 # More than this no longer fits a CPU's cache.
 _TOKENS_AT_ONCE = 12_288
-_DIALOGS_AT_ONCE = 512
+_DIALOGS_AT_ONCE, _CHARACTERS_AT_ONCE = 512, 300_000
 DialogLike = Dialog | Conversation | Sequence[Turn | tuple[str, str]]
 
 
@@ -87,9 +88,10 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def tag_quietly(self, dialogs: Iterable[DialogLike]) -> list[Conversation]:
         """As `tag`, without its checks of the language and for a doctor, which a stream makes by itself."""
         tagged: list[Conversation] = []
-        for chunk in batched(enumerate(dialogs), _DIALOGS_AT_ONCE):
+        given = (as_conversation(dialog, name=index) for index, dialog in enumerate(dialogs))
+        for chunk in constrained_batches(given, _CHARACTERS_AT_ONCE, _DIALOGS_AT_ONCE, character_count, strict=False):
             with collector_paused(), self._predicting():
-                blanks = [self._blank(as_conversation(dialog, name=index)) for index, dialog in chunk]
+                blanks = list(map(self._blank, chunk))
                 for conversation, tokens, found in self._find(blanks):
                     self._write(found, tokens, conversation)
             tagged += blanks
@@ -164,16 +166,16 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     def _find(self, conversations: list[Conversation]) -> Iterator[tuple[Conversation, DialogTokens, Found]]:
         """Dialogs without turns are passed over."""
         with_turns = [conversation for conversation in conversations if conversation.turns]
-        all_tokens = (
+        all_tokens = [
             dialog_tokens(replace(conversation, windows=conversation.windows or None), self.text_tokenizer, Losses())
             for conversation in with_turns
-        )
-        to_batch, to_return = tee(all_tokens)
-        return zip(with_turns, to_return, self.head.decode(self._batches(to_batch), self.encoder), strict=False)
+        ]
+        return zip(with_turns, all_tokens, self.head.decode(self._batches(all_tokens), self.encoder), strict=False)
 
-    def _batches(self, dialogs: Iterable[DialogTokens]) -> Iterator[DialogBatch]:
+    def _batches(self, dialogs: Sequence[DialogTokens]) -> Iterator[DialogBatch]:
+        vocabulary = Vocabulary(dialog.words for dialog in dialogs)
         for batch in constrained_batches(dialogs, _TOKENS_AT_ONCE, get_len=lambda d: len(d.words), strict=False):
-            yield DialogBatch(batch, self.config.bfloat16)
+            yield DialogBatch(batch, self.config.bfloat16, vocabulary)
 
     def _write(self, found: Found, tokens: DialogTokens, conversation: Conversation) -> None:
         firsts = [part.first for part in tokens.turn_parts]
@@ -240,6 +242,10 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
             KnownLanguage(state["language"]) if "language" in state else KnownLanguage.of_items(tagger.items)
         )
         return tagger
+
+
+def character_count(conversation: Conversation) -> int:
+    return sum(len(turn.text) for turn in conversation.turns)
 
 
 def _new_head(items: Sequence[str], config: DialogConfig) -> LabelHead | MentionHead:

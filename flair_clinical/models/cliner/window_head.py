@@ -67,15 +67,15 @@ class WindowHead(MentionHead):
         self, batch: DialogBatch, states: Tensor, spans: Spans, items: Tensor, shown: list[int]
     ) -> tuple[Tensor, Tensor]:
         """A mention's own window gets the share that the following ones leave."""
-        reading, groups = self._read(batch, states, spans, items), batch.sequences.groups
+        reading = self._read(batch, states, spans, items)
         tokens = torch.stack([reading.in_window.of(mention, len(states)) for mention in shown])
         windows = tokens.new_zeros(len(shown), len(batch.dialogs[0].windows))
         own = batch.windows[spans.firsts[shown], None]
         if reading.following:
             windows = torch.stack([reading.following.of(mention, windows.shape[1]) for mention in shown])
-            parts = self._by_label(batch, reading.states, items[shown])
-            by_label = groups.join_tokens([weights.permute(2, 0, 1) for _, weights in parts]).T
-            tokens = torch.where(batch.windows > own, by_label, tokens)
+            labels, every_window = torch.cartesian_prod(items[shown], batch.windows.unique()).unbind(1)
+            _, by_label = self._summaries(batch, reading.states, every_window, labels)
+            tokens = torch.where(batch.windows > own, by_label.view(tokens.shape), tokens)
         return tokens, windows.scatter(1, own, 1 - windows.sum(1, keepdim=True))
 
     def _read(self, batch: DialogBatch, states: Tensor, spans: Spans, items: Tensor) -> _Reading:
@@ -94,20 +94,19 @@ class WindowHead(MentionHead):
         if self.memory is not None:
             steps.append(self.memory(steps[-1], answered, links.occurrences_elsewhere(batch, spans, items))[0])
         if self.window_attention is not None:
-            labels, columns = items.unique(return_inverse=True)
-            parts = self._by_label(batch, answered, labels)
-            summaries = batch.sequences.groups.join_sequences([summary for summary, _ in parts])
             later = links.following_windows(batch, spans)
-            rows = later.keys * len(labels) + columns[later.queries]
-            vectors, weights = self.window_attention(steps[-1], summaries.flatten(0, 1), later._replace(keys=rows))
+            # Mentions of one item share a window's summary.
+            wanted, rows = (later.keys * len(self.items) + items[later.queries]).unique(return_inverse=True)
+            summaries, _ = self._summaries(batch, answered, wanted // len(self.items), wanted % len(self.items))
+            vectors, weights = self.window_attention(steps[-1], summaries, later._replace(keys=rows))
             steps.append(vectors)
             following = _Attended(later, weights)
         return _Reading(steps[1:], answered, in_window, following)
 
-    def _by_label(self, batch: DialogBatch, states: Tensor, items: Tensor) -> list[tuple[Tensor, Tensor]]:
-        """For each group of windows, what `LabelAttention` gives with these items as the labels."""
+    def _summaries(self, batch: DialogBatch, states: Tensor, windows: Tensor, items: Tensor) -> tuple[Tensor, Tensor]:
+        """What label attention gives for pairs (pairs,) of a window and an item."""
+        labels, rows = items.unique(return_inverse=True)
+        starts, stops = (torch.searchsorted(batch.batch_windows, windows, right=right) for right in (False, True))
         with in_float32(states):
-            queries = self.label_queries(_QUERY_SCALE * self.item_vectors(items))
-            return [
-                self.label_attention(group.pad(states), group.is_token, queries) for group in batch.sequences.groups
-            ]
+            queries = self.label_queries(_QUERY_SCALE * self.item_vectors(labels))
+            return self.label_attention.of_pairs(states, queries, starts, stops, rows)
