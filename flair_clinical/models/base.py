@@ -1,14 +1,14 @@
 """What our taggers have in common, and what `train` asks of them."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import batched
 from typing import Any, ClassVar, Self
 
 import flair
 import torch
-from flair.data import DT
+from flair.data import DT, Label
 from flair.training_utils import EmbeddingStorageMode, Result
 from more_itertools import sliced
 from torch import Tensor
@@ -20,6 +20,7 @@ from ..evaluation import Counts
 from ..runtime.collector import collector_paused
 from ..runtime.errors import InputError, Losses
 from ..tokenization import Tokenizer
+from .flair_scoring import ScoredModel, check_label_type
 from .stored import StoredClassifier
 
 # Enough to fill batches of like length, and little enough to keep the tokens in memory.
@@ -84,13 +85,19 @@ class ClinicalModel(StoredClassifier[DT]):
 
     def evaluate(self, data_points: Any, gold_label_type: str, *arguments: Any, **options: Any) -> Result:
         points, name = list(data_points), f"{gold_label_type} as learned"
+        check_label_type(points, gold_label_type, self.label_type)
         for point in points:
             self._label_as_learned(point, gold_label_type, name)
         try:
-            return super().evaluate(points, name, *arguments, **options)
+            scored: Any = ScoredModel(self, self._scored_labels(points, name))
+            return flair.nn.Classifier.evaluate(scored, points, name, *arguments, **options)
         finally:
             for point in points:
                 point.remove_labels(name)
+
+    def _scored_labels(self, points: Sequence[DT], gold_label_type: str) -> Callable[[DT, Label], bool]:
+        """Tells whether a prediction counts in `evaluate`."""
+        return lambda point, label: True
 
     def parts_trained_apart(self) -> dict[str, Self]:
         """Models, by name, with this one's very layers: to train each of them is to train this one."""

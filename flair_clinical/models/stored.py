@@ -50,10 +50,6 @@ class StoredClassifier(flair.nn.Classifier[DT]):
             return model_name
         return str(path) if isinstance(model_name, Path) else path
 
-    def _print_predictions(self, batch: list[DT], gold_label_type: str) -> list[str]:
-        # Flair's trainer would copy patient text into dev.tsv and test.tsv.
-        return []
-
 
 def _plain(value: Any) -> Any:
     """A model card with other objects reduced to their class names: the trainer's sampler holds the whole corpus."""

@@ -36,3 +36,9 @@ def test_the_first_member_describes_its_own_types_and_the_others_are_kept():
     (document,) = ensemble.tag("No HTA hace 2 años")
     assert {("Disease", ("Negated",)), ("Duration", ())} <= {(e.type, e.attributes) for e in document.entities}
     assert fc.score_tagger(ensemble, [document]).strict.f1 == 1
+
+
+def test_an_entity_nested_in_one_of_its_own_type_is_kept_and_a_crossing_one_is_not():
+    nested = voter(["Disease"], (0, 3, "Disease", 0.99), (0, 1, "Disease", 0.96), (2, 4, "Disease", 0.96))
+    (document,) = fc.Ensemble([voter(["Disease"], (0, 3, "Disease", 0.97)), nested]).tag("cáncer de colon avanzado")
+    assert [entity.text for entity in document.entities] == ["cáncer de colon", "cáncer"]

@@ -1,7 +1,7 @@
 """What the taggers of nested entities have in common: all but the kind of their branches."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
@@ -11,8 +11,8 @@ from typing import Any, Self
 
 import flair
 import torch
-from flair.data import Dictionary, Sentence
-from flair.embeddings import TokenEmbeddings
+from flair.data import Dictionary, Label, Sentence
+from flair.embeddings import StackedEmbeddings, TokenEmbeddings
 from flair.training_utils import EmbeddingStorageMode, store_embeddings
 from torch import Tensor, nn
 
@@ -37,7 +37,7 @@ from ...records import Document
 from ...records.scheme import Scheme
 from ...records.statuses import TYPES_WITH_STATUS
 from ...runtime.devices import one_thread
-from ...runtime.errors import InputError
+from ...runtime.errors import InputError, log
 from ...tokenization import (
     CODE,
     SCHEME_LAYERS,
@@ -95,6 +95,28 @@ class NestedTagger(ClinicalModel[Sentence]):
     @property
     def label_type(self) -> str:
         return self.config.label_type
+
+    @property
+    def tag_type(self) -> str:
+        return self.label_type
+
+    @property
+    def label_dictionary(self) -> Dictionary:
+        """The entity types, as `corpus.make_label_dictionary` gives them."""
+        types = Dictionary(add_unk=False)
+        for name in self.entity_types:
+            types.add_item(name)
+        types.span_labels = True
+        return types
+
+    @property
+    def embeddings(self) -> TokenEmbeddings:
+        """The model's own embeddings, frozen ones first. In independent mode, those of the first type."""
+        return StackedEmbeddings(self.embedding_parts, overwrite_names=False)
+
+    @property
+    def embedding_parts(self) -> list[TokenEmbeddings]:
+        return [*self.frozen_embeddings.parts, *self.branches[0].embeddings.parts]
 
     @property
     def entity_types(self) -> list[str]:
@@ -264,6 +286,14 @@ class NestedTagger(ClinicalModel[Sentence]):
         for span in self.gold_spans(point, gold_label_type):
             point[span.first : span.stop].add_label(name, span.type)
 
+    def _scored_labels(self, points: Sequence[Sentence], gold_label_type: str) -> Callable[[Sentence, Label], bool]:
+        """A corpus that never has a type was not annotated for it, unless it says so."""
+        labelled = {label.value for point in points for label in point.get_labels(gold_label_type)}
+        labelled |= {name for point in points for name in coverage_of(point).types or ()}
+        if lacking := [name for name in self.entity_types if name not in labelled]:
+            log.warning("Not scored, because the gold labels have none: %s.", ", ".join(lacking))
+        return lambda point, label: label.value in labelled and coverage_of(point).has_type(label.value)
+
     def _known_spans(self, sentence: Sentence) -> list[TokenSpan]:
         losses, spans = self._losses_now(), self.gold_spans(sentence)
         known = [span for span in spans if span.type in self._known_types]
@@ -280,7 +310,6 @@ class NestedTagger(ClinicalModel[Sentence]):
         return list(map(str.upper if draw < self.config.recase / 2 else str.lower, words))
 
     def _get_state_dict(self) -> dict[str, Any]:
-        parts = [*self.frozen_embeddings.parts, *self.branches[0].embeddings.parts]
         config = replace(
             self.config,
             mode=TaggerMode(self.config.mode).value,
@@ -291,7 +320,7 @@ class NestedTagger(ClinicalModel[Sentence]):
             "config": {**vars(config), "scheme": config.scheme.to_params()},
             "entity_types": self.entity_types,
             "tokenizer": self.text_tokenizer.to_params(),
-            "embeddings": [embedding_params(part) for part in parts],
+            "embeddings": [embedding_params(part) for part in self.embedding_parts],
             "state_dict": self.state_dict(),
             "statuses": self.own_status_tagger and self.own_status_tagger._get_state_dict(),
         }
