@@ -3,6 +3,7 @@
 Flair's own CRF decodes one sentence at a time, allows invalid tag sequences and gives no marginals.
 """
 
+import itertools
 from collections.abc import Iterable
 
 import numpy as np
@@ -83,17 +84,20 @@ class CrfBank(nn.Module):
 
     def shares_of(self, entities: Iterable[Target], tokens: int, sequences: int) -> Tensor:
         """Each tag's probability, as (tokens, chains, tags, sequences)."""
+        *places, probability = np.fromiter(itertools.chain.from_iterable(entities), np.float64).reshape(-1, 5).T
+        sequence, kind, first, stop = np.array(places, dtype=np.int64)
+        chains, types_in_chain = np.divmod(kind, self.types_per_chain)
+        sizes = stop - first
+        # A row for each token of each entity.
+        entity = np.repeat(np.arange(len(sizes)), sizes)
+        step = np.arange(len(entity)) - (sizes.cumsum() - sizes)[entity]
+        is_first, is_last = step == 0, (step == sizes[entity] - 1) & self.bioes
+        roles = np.select([is_first & is_last, is_first, is_last], [SINGLE, BEGIN, END], INSIDE)
+        tags = types_in_chain[entity] * self._tags_per_type + roles
         shares = np.zeros((tokens, self.chains, self.tags, sequences), dtype=np.float32)
-        for sequence, kind, first, stop, probability in entities:
-            chain, type_in_chain = divmod(kind, self.types_per_chain)
-            tags = shares[:, chain, type_in_chain * self._tags_per_type :, sequence]
-            if self.bioes and stop - first == 1:
-                tags[first, SINGLE] += probability
-            else:
-                tags[first, BEGIN] += probability
-                tags[first + 1 : stop - self.bioes, INSIDE] += probability
-                if self.bioes:
-                    tags[stop - 1, END] += probability
+        np.add.at(
+            shares, (first[entity] + step, chains[entity], tags, sequence[entity]), probability[entity].astype("f")
+        )
         shares[:, :, OUTSIDE] = (1 - shares.sum(2)).clip(min=0)
         return torch.from_numpy(shares)
 
