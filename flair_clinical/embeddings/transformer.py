@@ -4,7 +4,7 @@ Flair's own `embed` pads every sentence to 512 pieces and loops over tokens, and
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import flair
 import numpy as np
@@ -24,7 +24,7 @@ def without_capitals(words: Sequence[str]) -> list[str]:
     return [word.lower() if word.isupper() else word for word in words]
 
 
-def is_plain_transformer(part: TokenEmbeddings) -> bool:
+def is_plain_transformer(part: TokenEmbeddings) -> TypeGuard[TransformerWordEmbeddings]:
     """Whether `transformer_vectors` gives what the part's own `embed` would."""
     return (
         type(part) is TransformerWordEmbeddings

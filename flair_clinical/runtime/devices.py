@@ -54,12 +54,10 @@ def repeatable() -> Iterator[None]:
     # A user's embeddings may need an operation that has no such form, and should still train.
     torch.use_deterministic_algorithms(True, warn_only=True)
     # That mode would also fill every new tensor with NaN, at the cost of a kernel for each.
-    fills, torch.utils.deterministic.fill_uninitialized_memory = (
-        torch.utils.deterministic.fill_uninitialized_memory,
-        False,
-    )
+    options: Any = torch.utils.deterministic
+    fills, options.fill_uninitialized_memory = options.fill_uninitialized_memory, False
     try:
         yield
     finally:
         torch.use_deterministic_algorithms(False)
-        torch.utils.deterministic.fill_uninitialized_memory = fills
+        options.fill_uninitialized_memory = fills

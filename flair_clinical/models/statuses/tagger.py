@@ -197,4 +197,8 @@ def _passages_of(sentence: Sentence, spans: Sequence[TokenSpan], asked: Sequence
 
 
 def _sequences(parts: Iterable[Passage]) -> list[WordSequence]:
-    return [WordSequence(part.words, partial(Sentence, part.words)) for part in parts]
+    return [WordSequence(part.words, partial(_sentence, part)) for part in parts]
+
+
+def _sentence(part: Passage) -> Sentence:
+    return Sentence(list(part.words))
