@@ -15,6 +15,8 @@ _TYPO_RATE = 0.03
 _WORD_REPLACEMENT_RATE = 0.06
 _TURN_REPLACEMENT_RATE = 0.15
 _TURN_DROP_RATE = 0.1
+_CLAUSE_REPLACEMENT_RATE = 0.15
+_CLAUSE_END = re.compile(r"(?<=[,;.?!] )|(?<=[\uff0c\uff1b\u3002\uff1f\uff01])(?=.)")
 _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 
 
@@ -62,13 +64,14 @@ def varied_texts(
 
 
 def varied_dialogs(conversations: Sequence[Conversation], copies: int = 1, seed: int = 1) -> Iterator[Conversation]:
-    """Each dialog `copies` times without labels, about other items, and with some turns dropped or from elsewhere."""
+    """Each dialog `copies` times without labels, about other items, with turns dropped and others mixed in."""
     rng, names, by_role = random.Random(seed), defaultdict(list), defaultdict(list)
     for turn in (turn for conversation in conversations for turn in conversation.turns):
         by_role[turn.role].append(turn)
         for entity in turn.entities:
             names[entity.type].append(entity.text)
     items = [item for item, texts in names.items() for _ in texts]
+    clauses = {role: [part for turn in own for part in _CLAUSE_END.split(turn.text)] for role, own in by_role.items()}
     for conversation in copies * [*conversations]:
         turns = []
         # An item is swapped all through a dialog, so that a later answer still settles an earlier question.
@@ -81,7 +84,11 @@ def varied_dialogs(conversations: Sequence[Conversation], copies: int = 1, seed:
                 if entity.type in swaps:
                     text = text[: entity.start] + rng.choice(names[swaps[entity.type]]) + text[entity.end :]
             if rng.random() >= _TURN_DROP_RATE:
-                turns.append(Turn(turn.speaker, text))
+                parts = [
+                    rng.choice(clauses[turn.role]) if rng.random() < _CLAUSE_REPLACEMENT_RATE else part
+                    for part in _CLAUSE_END.split(text)
+                ]
+                turns.append(Turn(turn.speaker, "".join(parts)))
         yield Conversation(turns)
 
 

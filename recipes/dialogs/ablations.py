@@ -12,8 +12,11 @@ from material import Material
 from runs import is_done, keep_scores, print_table, scores_by_name
 from score import scores_on
 from skip_gram import skip_gram_vectors
-from train_zh_symptoms import CONFIG, SETTINGS, SYNTHETIC, trained
+from train_zh_symptoms import CONFIG, SYNTHETIC, trained
 
+import flair_clinical as fc
+
+SETTINGS = fc.TrainingSettings(max_epochs=8, batch_size=32, learning_rate=4e-3)
 ABLATIONS = {
     "full": {},
     "no-memory": {"memory": False},

@@ -1,6 +1,6 @@
 """Synthetic dialogs: chains of questions and answers, with corrections, late answers and "I don't know".
 
-Real corpora have too few of these. The wordings come from a file in `frames/`, so nothing here is tied to a language.
+Real corpora have too few of these. The wordings come from a file in `frames/`, one for each language.
 """
 
 import random
@@ -20,6 +20,9 @@ _ANSWERS = dict(zip(SIGNS, ("yes", "no", "unsure"), strict=True))
 _CLAUSES = dict(zip(SIGNS, ("has", "has_not", "may_have"), strict=True))
 _LONGEST_QUESTION, _LONGEST_REPLY = 30, 16
 _CHOICE = re.compile(r"\(([^()]*)\)")
+_BEFORE_ONE_CHARACTER = re.compile(r"(\w)\[(\w)(?=[-+?])")
+_PLACE = re.compile("[@©®]")
+_YES_OR_NO = re.compile("吗|有没有|是否|是不是")
 _REFERENCE = re.compile(r"<(\w+)>")
 
 
@@ -31,6 +34,16 @@ class Topic:
     sign: str
     decided_by: int = 0
     wording: str = ""
+
+    @property
+    def words(self) -> str:
+        return self.wording.partition("*")[0]
+
+    @property
+    def echo(self) -> str:
+        """The character that can stand for the wording in an answer, if there is one."""
+        words, star, echo = self.wording.partition("*")
+        return echo or words[-1] if star else ""
 
 
 class Frames:
@@ -46,7 +59,10 @@ class Frames:
             for item, weight, wordings in (entry.replace("_", " ").split(":") for entry in text.split()):
                 self.kinds[kind] += [item] * int(weight)
                 self.wordings[item] = wordings.split(",")
-        self.items = {wording.rstrip("*"): item for item, wordings in self.wordings.items() for wording in wordings}
+        self.items = {
+            wording.partition("*")[0]: item for item, wordings in self.wordings.items() for wording in wordings
+        }
+        self.items |= {negated: self.items[negated[1:]] for negated in content.get("with_negation", "").split()}
 
     def expand(self, frame: str, rng: random.Random) -> str:
         frame = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), frame)
@@ -55,7 +71,7 @@ class Frames:
 
 @dataclass
 class _Writer:
-    """Writes one dialog. A turn is its speaker, and text in which {0} stands for the first of its mentions."""
+    """Writes one dialog. A turn is its speaker, and text in which each {} stands for one of its mentions."""
 
     frames: Frames
     rng: random.Random
@@ -83,6 +99,8 @@ class _Writer:
             exchange()
         if self.answered and rng.random() < 0.2:
             self.corrected_later()
+        if self.answered and rng.random() < 0.12:
+            self.recalled()
         if rng.random() < 0.15:
             self.say("D", "<closing>")
         return marked_dialog(" / ".join(map(self._markup, self.turns)), self.frames.items)
@@ -165,6 +183,12 @@ class _Writer:
         else:
             self.correct(topic, "(<retraction>|<retraction>|<checked><retraction>)", named=True)
 
+    def recalled(self) -> None:
+        """The doctor names a symptom again, in words that do not tell its state."""
+        topic = self.rng.choice(self.answered)
+        topic.wording = self.rng.choice([topic.wording, *topic.wordings])
+        self.say("D", "<recollection>", topic)
+
     def patient_asks(self) -> None:
         topic = self.topic("+-", "diseases")
         self.say("P", "<patient_question>", topic)
@@ -184,12 +208,12 @@ class _Writer:
 
     def ask(self, topic: Topic) -> None:
         frames = ["<question>"] * 6 + ["<follow_up>"] * bool(self.answered)
-        self.say("D", self.rng.choice(frames + ["<short_question>"] * 3 * topic.wording.endswith("*")), topic)
+        self.say("D", self.rng.choice(frames + ["<short_question>"] * 2 * bool(topic.echo)), topic)
 
     def answer(self, topic: Topic) -> None:
         kind = _ANSWERS[topic.sign]
         frames = [f"<{kind}>"] * 7 + [f"<named_{kind}>"] * 2
-        frames += [f"<short_{kind}>"] * 4 * (topic.wording.endswith("*") and topic.sign != "?")
+        frames += [f"<short_{kind}>"] * 3 * bool(topic.echo and topic.sign != "?")
         self.say("P", self.rng.choice(frames), topic, deciding=[topic])
 
     def statements(self, topics: list[Topic], opening: str = "") -> None:
@@ -218,22 +242,29 @@ class _Writer:
         """Add a turn about `topics`, or with `join`, go on with the last one."""
         _, before, mentions = self.turns.pop() if join else (speaker, "", [])
         text = self.frames.expand(frame, self.rng)
-        if topics:
-            text = text.replace("©", topics[0].wording.rstrip("*")[-1])
-        if "@" in text:
-            joiner = self.rng.choice(self.frames.joiners).replace("_", " ").replace("~", "")
-            text = text.replace("@", joiner.join(["{}"] * len(topics)))
+        joiner = self.rng.choice(self.frames.joiners).replace("_", " ").replace("~", "")
+
+        def filled(place: re.Match[str]) -> str:
+            said = {"@": [topic.words for topic in topics], "©": [topics[0].echo], "®": [topics[0].words[0]]}[place[0]]
+            if place[0] == "®" or said[0] not in self.frames.items:
+                return said[0]
             # A mention that repeats a settled answer is decided by its own turn.
-            mentions += [(topic, topic.wording.rstrip("*"), len(self.turns)) for topic in topics]
+            mentions.extend((topic, words, len(self.turns)) for topic, words in zip(topics, said, strict=False))
+            return joiner.join(["{}"] * len(said))
+
+        text = _PLACE.sub(filled, text)
         for topic in deciding:
             topic.decided_by = len(self.turns)
         self.turns.append((speaker, (before + text).strip(), mentions))
 
-    @staticmethod
-    def _markup(turn: tuple[str, str, list[tuple[Topic, str, int]]]) -> str:
+    def _markup(self, turn: tuple[str, str, list[tuple[Topic, str, int]]]) -> str:
         speaker, text, mentions = turn
         marks = (f"[{wording}{topic.sign}{max(topic.decided_by, index)}]" for topic, wording, index in mentions)
-        return f"{speaker} {text.format(*marks)}"
+        markup = _BEFORE_ONE_CHARACTER.sub(
+            lambda found: f"[{found[1]}{found[2]}" if found[1] + found[2] in self.frames.items else found[0],
+            text.format(*marks),
+        )
+        return f"{speaker} {markup}"
 
 
 def synthetic_dialogs(frames: Frames, count: int, seed: int = 1) -> Iterator[fc.Conversation]:
@@ -244,17 +275,25 @@ def synthetic_dialogs(frames: Frames, count: int, seed: int = 1) -> Iterator[fc.
 def recombined(
     dialogs: Sequence[fc.Conversation], frames: Frames, count: int, seed: int = 1
 ) -> Iterator[fc.Conversation]:
-    """Unlabelled chains in which real questions and replies meet each other and synthetic ones."""
+    """Unlabelled chains in which real Chinese questions and replies meet each other and synthetic ones."""
     rng = random.Random(seed)
     exchanges = [
-        (question.text, reply.text)
+        (question, reply)
         for dialog in (*dialogs, *synthetic_dialogs(frames, len(dialogs), seed + 1))
         for question, reply in pairwise(dialog.turns)
-        if question.role == "doctor" != reply.role and question.entities and not reply.entities
-        if len(question.text) <= _LONGEST_QUESTION and len(reply.text) <= _LONGEST_REPLY
+        if question.role == "doctor" != reply.role and len(question.text) <= _LONGEST_QUESTION
     ]
-    for _ in range(count if exchanges else 0):
+    questions = [question.text for question, _ in exchanges if question.entities]
+    # Each wording counts once, because the rare ones have most to teach.
+    replies = sorted(
+        {
+            reply.text
+            for question, reply in exchanges
+            if (question.entities or _YES_OR_NO.search(question.text)) and len(reply.text) <= _LONGEST_REPLY
+        }
+    )
+    for _ in range(count if questions and replies else 0):
         turns = []
-        for _ in range(rng.randint(1, 3)):
-            turns += [fc.Turn("doctor", rng.choice(exchanges)[0]), fc.Turn("patient", rng.choice(exchanges)[1])]
+        for _ in range(rng.randint(1, 4)):
+            turns += [fc.Turn("doctor", rng.choice(questions)), fc.Turn("patient", rng.choice(replies))]
         yield fc.Conversation(turns)

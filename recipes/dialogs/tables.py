@@ -20,6 +20,8 @@ from transformers import AutoModel, AutoTokenizer
 
 import flair_clinical as fc
 
+SETTINGS = fc.TrainingSettings.dialog_paper(max_epochs=20, batch_size=12, learning_rate=3e-3)
+BERT_SETTINGS = replace(SETTINGS, max_epochs=8, learning_rate=1e-3, pretrained_learning_rate=5e-5)
 # What each row changes in the paper's settings.
 ROWS = {
     "cliner-lstm": {},
@@ -27,6 +29,7 @@ ROWS = {
     "no-memory": {"memory": False},
     "no-following-windows": {"following_windows": False},
     "no-label-in-pointer": {"label_in_pointer": False},
+    "mention-head": {"head": "mentions", "threshold": 0.4},
     "plain-classifier": {"head": "windows", "memory": False},
     "lstm-crf": {"memory": False},
     "cliner-bert": {},
@@ -48,12 +51,11 @@ def main(
     output: Path,
     model: Annotated[list[Model] | None, typer.Option(help="By default, all that need no transformer.")] = None,
     runs: int = 3,
-    epochs: int = 20,
-    batch_size: int = 8,
+    epochs: Annotated[int | None, typer.Option(help="By default 20, or over a transformer 8.")] = None,
     sampled_labels: Annotated[int | None, typer.Option(help="Train on this many absent labels a batch.")] = None,
     transformer: str = "google-bert/bert-base-chinese",
     transformer_layers: Annotated[int | None, typer.Option(help="Keep only its first layers.")] = None,
-    transformer_learning_rate: float = 5e-5,
+    transformer_learning_rate: float = BERT_SETTINGS.pretrained_learning_rate,
 ) -> None:
     flair.logger.handlers[0].setStream(sys.stderr)
     corpus = fc.CmddCorpus(data / "dialogs/cmdd")
@@ -61,13 +63,13 @@ def main(
     for name, seed in ((name, seed) for name in names for seed in range(1, runs + 1)):
         if is_done(output / f"{name}-{seed}"):
             continue
+        settings = SETTINGS
         if "bert" in name:
+            settings = replace(BERT_SETTINGS, pretrained_learning_rate=transformer_learning_rate)
             resources = {"transformer": shortened(transformer, transformer_layers, output)}
         else:
             resources = {"vectors": [skip_gram_vectors(data, corpus, 300, output)]}
-        settings = fc.TrainingSettings.dialog_paper(
-            max_epochs=epochs, batch_size=batch_size, seed=seed, pretrained_learning_rate=transformer_learning_rate
-        )
+        settings = replace(settings, max_epochs=epochs or settings.max_epochs, seed=seed)
         run_row(name, corpus, resources, settings, output / f"{name}-{seed}", sampled_labels)
     print_tables(output)
 

@@ -1,4 +1,4 @@
-"""Train `zh-symptoms`: fine-tuned BERTs and small taggers learn the material, and teach one small student.
+"""Train `zh-symptoms`: fine-tuned BERTs learn the material, and teach one small student.
 
 docs/dialog-results.md says what DATA must hold. It wants a GPU. Run the same command again to resume.
 """
@@ -16,14 +16,14 @@ import flair_clinical as fc
 from flair_clinical.models.locate import MODEL_FILE
 from flair_clinical.training.augmentation import varied_dialogs
 
-SYNTHETIC = 6000
-SMALL_TEACHERS, BERT_TEACHERS = 2, 3
+# How many synthetic dialogs go with the real ones. The student gets four times as many.
+SYNTHETIC = 5000
 # The threshold was chosen for F1 on CMDD's dev tenth.
 CONFIG = fc.DialogConfig(threshold=0.4)
+TEACHERS = [replace(CONFIG, hidden_size=256, word_dropout=0.0, joined_tokens=tokens) for tokens in (400, 250, 0)]
+TEACHER_SETTINGS = fc.TrainingSettings(max_epochs=5, batch_size=32, learning_rate=1e-3, pretrained_learning_rate=6e-5)
 STUDENT = replace(CONFIG, dropout=0.05, word_dropout=0.02)
-SETTINGS = fc.TrainingSettings(max_epochs=10, batch_size=32, learning_rate=4e-3)
-BERT_SETTINGS = replace(SETTINGS, max_epochs=5, learning_rate=1e-3, pretrained_learning_rate=6e-5)
-STUDENT_SETTINGS = replace(SETTINGS, max_epochs=8, batch_size=64, learning_rate=5e-3)
+STUDENT_SETTINGS = fc.TrainingSettings(max_epochs=12, batch_size=96, learning_rate=5e-3)
 
 
 def main(
@@ -35,15 +35,12 @@ def main(
     transformer: str = "google-bert/bert-base-chinese",
 ) -> None:
     material, changes = Material(data), {"max_epochs": epochs} if epochs else {}
-    corpus, vectors = material.training_corpus(synthetic), skip_gram_vectors(data, material.cmdd, 128, output)
-    kinds = SMALL_TEACHERS * [({"vectors": [vectors]}, SETTINGS)]
-    kinds += BERT_TEACHERS * [({"transformer": transformer}, BERT_SETTINGS)]
-    teachers = [
-        trained(corpus, CONFIG, resources, replace(settings, seed=seed, **changes), output / f"teacher-{seed}")
-        for seed, (resources, settings) in enumerate(kinds, start=1)
-    ]
-    student = fc.new_dialog_tagger(corpus, STUDENT, [vectors])
-    settings = replace(STUDENT_SETTINGS, **changes)
+    corpus, teachers = material.training_corpus(synthetic), []
+    for seed, config in enumerate(TEACHERS, start=1):
+        settings = replace(TEACHER_SETTINGS, seed=seed, **changes)
+        teachers.append(trained(corpus, config, {"transformer": transformer}, settings, output / f"teacher-{seed}"))
+    student = fc.new_dialog_tagger(corpus, STUDENT, [skip_gram_vectors(data, material.cmdd, 128, output)])
+    corpus, settings = material.training_corpus(4 * synthetic), replace(STUDENT_SETTINGS, **changes)
     fc.distill_dialogs(teachers, student, corpus, output, unlabelled(material, copies), 0, settings)
     fc.calibrate(student, corpus.conversations["dev"])
     student.save(output / MODEL_FILE, half_precision=True)
@@ -60,7 +57,7 @@ def trained(corpus, config, resources, settings, folder) -> fc.ClinerDialogTagge
 def unlabelled(material: Material, copies: int) -> list[fc.Conversation]:
     """For the teachers to label: varied copies of the real training dialogs, and short chains of their questions."""
     cmdd, mdcfnpc = material.cmdd.conversations["train"], material.mdcfnpc("train")
-    chains = recombined([*cmdd, *mdcfnpc], material.frames, copies * len(cmdd) // 2)
+    chains = recombined([*cmdd, *mdcfnpc], material.frames, copies * len(cmdd))
     return [*varied_dialogs(cmdd, copies), *varied_dialogs(mdcfnpc, 2), *chains]
 
 
