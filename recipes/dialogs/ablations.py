@@ -23,7 +23,7 @@ ABLATIONS = {
     "no-window-attention": {"following_windows": False},
     "neither": {"memory": False, "following_windows": False},
 }
-ROWS = ["mentions", "dialog record", "changed mentions", "changed record"]
+ROWS = ["mentions", "mentions in updated dialogs", "dialog record", "changed mentions", "changed record"]
 
 
 def main(

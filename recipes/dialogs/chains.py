@@ -97,7 +97,7 @@ class _Writer:
             self.complaint()
         for exchange in rng.choices(list(exchanges), list(exchanges.values()), k=rng.choice([1, 1, 2, 2, 3, 3, 4, 6])):
             exchange()
-        if self.answered and rng.random() < 0.2:
+        if self.answered and rng.random() < 0.25:
             self.corrected_later()
         if self.answered and rng.random() < 0.12:
             self.recalled()

@@ -48,7 +48,7 @@ def test_the_shipped_models_recipe_gives_its_settings(recipe, tmp_path):
 @pytest.mark.gensim
 def test_the_ablations_are_trained_and_scored(recipe, tmp_path, capsys):
     recipe("ablations")["main"](write_data(tmp_path, chinese_dialogs), tmp_path / "out", runs=1, epochs=1, synthetic=10)
-    assert "| later | changed record | 36 |" in capsys.readouterr().out
+    assert "| later | changed record | 60 |" in capsys.readouterr().out
     assert not ClinerDialogTagger.load(tmp_path / "out/no-memory-1").config.memory
 
 

@@ -40,6 +40,7 @@ class DialogConfig:
     within_windows: bool = True
     as_printed: bool = False
     joined_tokens: int = 0
+    word_pairs: int = 0
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

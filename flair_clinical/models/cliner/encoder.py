@@ -12,6 +12,7 @@ from ...layers import BiLSTM, DilatedConvolutions, IdenticalTokenMemory
 from ...records.conversation import STATES
 from ...runtime.devices import mixed_precision
 from ...tokenization import Tokenizer
+from . import word_pairs
 from .batch import DialogBatch, WordSequences
 from .config import DialogConfig
 
@@ -29,6 +30,8 @@ class WindowEncoder(nn.Module):
         self.embeddings = EmbeddingStack(embeddings)
         self.kinds = nn.Embedding(_FIRST_STATE_WORD + len(STATES), _KIND_SIZE)
         size = _KIND_SIZE + sum(part.embedding_length for part in embeddings)
+        self.word_pairs = word_pairs.WordPairEmbeddings(config.word_pairs) if config.word_pairs else None
+        size += word_pairs.SIZE * bool(config.word_pairs)
         self.lstm = self.convolutions = None
         if config.encoder == "lstm":
             self.lstm = BiLSTM(size, config.hidden_size // 2, config.layers, config.dropout)
@@ -66,7 +69,8 @@ class WindowEncoder(nn.Module):
         return sequences.groups.join_sequences(means)
 
     def _encode(self, sequences: WordSequences, tokens: TokenBatch) -> Tensor:
-        parts = with_word_dropout(self.embeddings.flat(tokens), self.word_dropout * self.training)
+        parts = self.embeddings.flat(tokens) + ([self.word_pairs(sequences)] if self.word_pairs else [])
+        parts = with_word_dropout(parts, self.word_dropout * self.training)
         states = torch.cat([*parts, self.kinds(sequences.kinds)], dim=-1)
         if self.lstm is not None:
             groups = sequences.groups

@@ -12,12 +12,12 @@ from .spans import Spans
 
 _TOKENS_BEFORE, _TOKENS_AFTER = 32, 96
 _OCCURRENCES_EACH_WAY = 12
-_FOLLOWING_WINDOWS = 32
+_FOLLOWING_WINDOWS = 8
 # A distance counts as the number of these edges that it reaches.
 _TOKEN_EDGES = (-8, -4, -2, -1, 0, 1, 2, 3, 5, 9)
 _TURN_EDGES = (-1, 0, 2, 3, 4)
 _OCCURRENCE_EDGES = (-7, -3, -1, 0, 2, 4, 8)
-_FOLLOWING_EDGES = (2, 3, 5, 9)
+_FOLLOWING_EDGES = (2, 3, 5, 7)
 _PLACES_IN_TURN = len(_TOKEN_EDGES) + 1
 _PLACES_IN_WINDOW = _PLACES_IN_TURN + 2 * (len(_TURN_EDGES) + 1)
 # A word is in no mention, in one of another item, or in one of the same item.
