@@ -18,15 +18,20 @@ class DilatedConvolutions(nn.Module):
     def forward(self, states: Tensor, sequence_ids: Tensor) -> Tensor:
         """Map (tokens, size) to (tokens, size). A token reads only neighbours with its `sequence_ids` (tokens,)."""
         positions = torch.arange(len(states), device=states.device)[:, None]
+        states = states.clone()
         for depth, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=True)):
             neighbours = positions + positions.new_tensor([-1, 0, 1]) * 2**depth
             rows = neighbours.clamp(0, len(states) - 1)
             rows = rows.masked_fill((rows != neighbours) | (sequence_ids[rows] != sequence_ids[:, None]), len(states))
             with_zeros = nn.functional.pad(norm(states), (0, 0, 0, 1))
-            # Training uses one block, because the backward pass of each would allocate a gradient for all tokens.
-            blocks = [rows] if torch.is_grad_enabled() else rows.split(_TOKENS_PER_BLOCK)
-            changes = [
-                layer(with_zeros.index_select(0, block.flatten()).view(len(block), -1)).relu() for block in blocks
-            ]
-            states = states + torch.cat(changes)
+            if torch.is_grad_enabled():
+                # One block, because the backward pass of each would allocate a gradient for all tokens.
+                states = states + _changes(layer, with_zeros, rows)
+                continue
+            for block, neighbours in zip(states.split(_TOKENS_PER_BLOCK), rows.split(_TOKENS_PER_BLOCK), strict=True):
+                block += _changes(layer, with_zeros, neighbours)
         return states
+
+
+def _changes(layer: nn.Module, states: Tensor, rows: Tensor) -> Tensor:
+    return layer(states.index_select(0, rows.flatten()).view(len(rows), -1)).relu_()

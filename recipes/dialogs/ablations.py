@@ -8,9 +8,8 @@ from pathlib import Path
 from statistics import mean
 
 import typer
-from material import Material
-from runs import is_done, keep_scores, print_table, scores_by_name
-from score import scores_on
+from dialog_material import Material
+from runs import is_done, keep_scores, print_table, scores_by_name, scores_on
 from skip_gram import skip_gram_vectors
 from train_zh_symptoms import CONFIG, SYNTHETIC, trained
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import typer
-from material import Material
-from runs import print_table
+from dialog_material import Material
+from runs import print_table, scores_on
 
 import flair_clinical as fc
 from flair_clinical.evaluation import calibration_table
@@ -26,20 +26,6 @@ def main(data: Path, model: str = "zh-symptoms", split: str = "dev") -> None:
     )
     f1, low, high = (100 * value for value in fc.bootstrap_intervals(gold, predicted).scores["strict"])
     print(f"\nCMDD mentions F1 {f1:.2f} ({low:.1f}-{high:.1f})", calibration_table(gold, predicted), sep="\n")
-
-
-def scores_on(tagger: fc.ClinerDialogTagger, held_out: dict[str, list[fc.Conversation]]) -> dict[str, dict]:
-    scores = {}
-    for name, gold in held_out.items():
-        found = tagger.tag(gold)
-        scores[name] = fc.score_dialogs(gold, found).to_dict() | {"whole records": right_records(gold, found)}
-    return scores
-
-
-def right_records(gold: list[fc.Conversation], found: list[fc.Conversation]) -> int:
-    """How many dialogs have every item and state right, and no other item."""
-    records = ([{(entry.type, entry.state) for entry in dialog.record} for dialog in side] for side in (gold, found))
-    return sum(first == second for first, second in zip(*records, strict=True))
 
 
 def with_states_in_types(conversation: fc.Conversation) -> fc.Document:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from material import MDCFNPC_TENTHS
+from dialog_material import MDCFNPC_TENTHS
 
 import flair_clinical as fc
 from flair_clinical.datasets.dialog_corpora import tenth_of

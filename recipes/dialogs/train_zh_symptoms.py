@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 from chains import recombined
-from material import Material
+from dialog_material import Material
 from skip_gram import skip_gram_vectors
 
 import flair_clinical as fc

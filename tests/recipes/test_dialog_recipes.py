@@ -1,6 +1,4 @@
 import json
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -14,14 +12,7 @@ MODELS = ["cliner-lstm", "plain-classifier", "lstm-crf", "cliner-bert", "bert-so
 
 @pytest.fixture
 def recipe(script):
-    """Loads a recipe, and afterwards forgets its neighbours, whose names other folders of recipes have too."""
-    folder, hidden = Path(__file__).parents[2] / "recipes/dialogs", {}
-    for path in folder.glob("*.py"):
-        hidden[path.stem] = sys.modules.pop(path.stem, None)
-    yield lambda name: script(f"recipes/dialogs/{name}.py")
-    for name, module in hidden.items():
-        sys.modules.pop(name, None)
-        sys.modules.update({name: module} if module else {})
+    return lambda name: script(f"recipes/dialogs/{name}.py")
 
 
 def write_data(folder, make=dialogs):
@@ -89,6 +80,6 @@ def test_other_corpora_are_put_under_cmdds_names(recipe, tmp_path):
     write_dialogs([Conversation([said]) for said in loose], tmp_path / "dialogs/mdcfnpc/a.jsonl")
     windows = [WindowLabels(range(1), (("症状:感冒", "positive"), ("检查:ct", "unknown")))]
     write_dialogs([Conversation([Turn("patient", "感冒")], "test/1", windows)], tmp_path / "dialogs/mie/test.jsonl")
-    material = recipe("material")["Material"](tmp_path)
+    material = recipe("dialog_material")["Material"](tmp_path)
     assert material.mdcfnpc("train")[0].turns[0].entities == turn("patient", "有点[普通感冒_negative 感冒]").entities
     assert record(material.mie("test")[0]) == {"普通感冒": "positive"}

@@ -70,9 +70,12 @@ class KnownLanguage:
     def objection(self, conversation: Conversation) -> str | None:
         """Why a dialog is not in this language, if that is clear."""
         known, texts = self._keys_by_script(), [turn.text for turn in conversation.turns]
-        if not known:
+        unread = chain.from_iterable(map(_words, texts))
+        words = list(islice(unread, _WORDS_TO_JUDGE_BY))
+        # Most dialogs show at once that they are in the language.
+        if not known or 2 * sum(word.key in known.get(word.script, ()) for word in words) > _WORDS_TO_JUDGE_BY:
             return None
-        words = list(islice(chain.from_iterable(map(_words, texts)), _WORDS_READ))
+        words += islice(unread, _WORDS_READ)
         if not any(_is_enough([word.script in known for word in _words(text)]) for text in texts):
             if sum(word.tells for word in words) < 2:
                 return None
