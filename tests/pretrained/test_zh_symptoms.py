@@ -1,8 +1,9 @@
 from importlib.resources import files
+from itertools import product
 
 import pytest
 
-from flair_clinical import ClinerDialogTagger, Dialog, read_dialogs, score_dialog_tagger
+from flair_clinical import ClinerDialogTagger, Dialog, InputError, read_dialogs, score_dialog_tagger
 from tests.dialog_samples import mentions, record
 
 TURNS = [("doctor", "有发烧吗"), ("patient", "没有，就是咳嗽")]
@@ -33,8 +34,38 @@ def test_a_thousand_turns_are_tagged_to_the_end_and_explained(shipped):
     assert sum(explanation.attention[-1].window_weights[-300:]) == pytest.approx(1)
 
 
-def test_text_in_another_language_gets_a_hint(run):
-    assert "model's language" in run("dialog", "--text", "Doctor: ¿Tiene fiebre?\nPaciente: No")[2]
+def test_an_answer_stays_with_its_question_and_is_named(shipped):
+    answers = {"是的": "positive", "没有": "negative", "不知道": "unknown"}
+    orders = list(product(answers, repeat=3))
+    chains = [
+        [
+            turn
+            for question, answer in zip(("发烧吗", "有没有咳嗽？", "拉肚子吗"), order, strict=True)
+            for turn in (("doctor", question), ("patient", answer))
+        ]
+        for order in orders
+    ]
+    found = [[(entry.state, entry.decided_by) for entry in tagged.record] for tagged in shipped.tag(chains)]
+    assert found == [[(answers[answer], 2 * place + 1) for place, answer in enumerate(order)] for order in orders]
+
+
+def test_a_spanish_dialog_is_refused_with_the_cause(run):
+    status, out, err = run("dialog", "--text", "Doctor: ¿Tiene fiebre?\nPaciente: No")
+    assert (status, out) == (1, "") and "it is in Latin script, and the model reads only Chinese" in err
+
+
+@pytest.mark.parametrize(
+    "text", ["Есть кашель?", "열이 있습니까?", "ねつは ありますか。せきも でますか。いいえ、でません"]
+)
+def test_other_scripts_are_refused_too(shipped, text):
+    with pytest.raises(InputError, match="dialog 1 is not in the model's language"):
+        shipped.tag([TURNS, [("doctor", text)]])
+
+
+def test_short_and_mixed_dialogs_are_not_refused(shipped):
+    drugs = "吃了 Motrin, Tylenol, amoxicillin 250 mg bid"
+    texts = [[], [""], ["嗯"], ["38.5"], ["OK", "CT"], ["吃药了吗", drugs], [drugs], ["發燒嗎", "沒有，就是咳嗽"]]
+    assert len(shipped.tag([[("patient", text) for text in dialog] for dialog in texts])) == len(texts)
 
 
 def test_its_scores_on_the_real_test_split(shipped, dialog_data):

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -83,3 +84,13 @@ def test_other_corpora_are_put_under_cmdds_names(recipe, tmp_path):
     material = recipe("dialog_material")["Material"](tmp_path)
     assert material.mdcfnpc("train")[0].turns[0].entities == turn("patient", "有点[普通感冒_negative 感冒]").entities
     assert record(material.mie("test")[0]) == {"普通感冒": "positive"}
+
+
+def test_the_written_dialogs_are_apart_from_each_other_and_from_the_synthetic_ones(recipe):
+    chains, written = recipe("chains"), recipe("dialog_material")["written_dialogs"]
+
+    def exchanges(made):
+        return {(first.text, second.text) for dialog in made for first, second in pairwise(dialog.turns)}
+
+    seen = exchanges([*chains["synthetic_dialogs"](chains["Frames"]("zh"), 2000), *written("plain", "dev")])
+    assert [dialog for dialog in written("plain", "test") if exchanges([dialog]) and exchanges([dialog]) <= seen] == []
