@@ -32,4 +32,5 @@ def test_chinese_is_cut_into_characters_and_overlapping_mentions_are_counted():
     conversation = Conversation([turn("患者", "有点[A_negative 发[B_positive 烧]]38.5度")])
     dialog = dialog_tokens(conversation, TOKENIZER, losses)
     assert dialog.words[1:] == ["有", "点", "发", "烧", "38", ".", "5", "度"]
-    assert (dialog.mentions, dialog.labels, losses.total()) == ([(3, 5, "A", "negative", 1)], [{("A", "negative")}], 1)
+    assert dialog.mentions == [(3, 5, "A", "negative", 1, None)]
+    assert (dialog.labels, losses.total()) == ([{("A", "negative")}], 1)

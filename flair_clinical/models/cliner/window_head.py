@@ -73,7 +73,7 @@ class WindowHead(MentionHead):
         own = batch.windows[spans.firsts[shown], None]
         if reading.following:
             windows = torch.stack([reading.following.of(mention, windows.shape[1]) for mention in shown])
-            labels, every_window = torch.cartesian_prod(items[shown], batch.windows.unique()).unbind(1)
+            labels, every_window = torch.cartesian_prod(items[shown], batch.windows.unique()).T.contiguous()
             _, by_label = self._summaries(batch, reading.states, every_window, labels)
             tokens = torch.where(batch.windows > own, by_label.view(tokens.shape), tokens)
         return tokens, windows.scatter(1, own, 1 - windows.sum(1, keepdim=True))
