@@ -43,19 +43,26 @@ def distill_dialogs(
     settings, labelled = settings or TrainingSettings(), corpus.conversations["train"]
     given = (as_conversation(dialog, name=index) for index, dialog in enumerate(unlabelled))
     added = _new_dialogs(chain(given, varied_dialogs(labelled, copies, settings.seed)), corpus)
-    examples = [
-        *((Dialog(conversation), GOLD_SHARE) for conversation in labelled if conversation.turns),
-        *((Dialog(conversation), 0.0) for conversation in added),
-    ]
-    for chunk in batched(tqdm(examples, "teachers", leave=False, disable=None), _DIALOGS_AT_ONCE):
+    points = [*taught(teachers, student, labelled, GOLD_SHARE), *taught(teachers, student, added)]
+    return train(student, SplitCorpus({"train": points, "dev": dev}, corpus.name), folder, settings)
+
+
+def taught(
+    teachers: Sequence[ClinerDialogTagger],
+    student: ClinerDialogTagger,
+    conversations: Iterable[Conversation],
+    gold_share: float = 0.0,
+) -> list[Dialog]:
+    """Dialogs whose targets are the teachers' mean vote, beside their own labels' `gold_share`."""
+    dialogs = [Dialog(conversation) for conversation in conversations if conversation.turns]
+    shares = [gold_share, *[(1 - gold_share) / len(teachers)] * len(teachers)]
+    for chunk in batched(tqdm(dialogs, "teachers", leave=False, disable=None), _DIALOGS_AT_ONCE):
         with collector_paused():
-            tokens = [student.gold_tokens(dialog) for dialog, _ in chunk]
+            tokens = list(map(student.gold_tokens, chunk))
             votes = zip(*(teacher.guesses(tokens) for teacher in teachers), strict=True)
-            for (dialog, gold_share), gold, guesses in zip(chunk, tokens, votes, strict=True):
-                shares = [gold_share, *[(1 - gold_share) / len(teachers)] * len(teachers)]
+            for dialog, gold, guesses in zip(chunk, tokens, votes, strict=True):
                 dialog.guesses = _weighted_sum([gold.mentions, *guesses], shares)
-    splits = {"train": [dialog for dialog, _ in examples], "dev": dev}
-    return train(student, SplitCorpus(splits, corpus.name), folder, settings)
+    return dialogs
 
 
 def _has_mentions_head(tagger: object) -> bool:
