@@ -104,7 +104,8 @@ def dialog_model_folder(request, dialog_splits, tmp_path_factory):
     from flair_clinical import DialogCorpus, TrainingSettings, train
 
     folder, is_paper = tmp_path_factory.mktemp("dialog-model"), request.param == "pointer"
-    settings = TrainingSettings(max_epochs=20, learning_rate=0.02 if is_paper else 0.004, bfloat16=False)
+    epochs, rate = (20, 0.02) if is_paper else (8, 0.004)
+    settings = TrainingSettings(max_epochs=epochs, learning_rate=rate, bfloat16=False)
     train(small_dialog_tagger(head=request.param, memory=is_paper), DialogCorpus(dialog_splits), folder, settings)
     return folder
 

@@ -22,6 +22,9 @@ import flair_clinical as fc
 
 SETTINGS = fc.TrainingSettings.dialog_paper(max_epochs=20, batch_size=12, learning_rate=3e-3)
 BERT_SETTINGS = replace(SETTINGS, max_epochs=8, learning_rate=1e-3, pretrained_learning_rate=5e-5)
+# What fits a processor: some minutes for each row.
+SMALL_SETTINGS = replace(SETTINGS, max_epochs=10, batch_size=4)
+SMALL = {"hidden_size": 128, "sampled_labels": 12}
 # What each row changes in the paper's settings.
 ROWS = {
     "cliner-lstm": {},
@@ -52,7 +55,7 @@ def main(
     model: Annotated[list[Model] | None, typer.Option(help="By default, all that need no transformer.")] = None,
     runs: int = 3,
     epochs: Annotated[int | None, typer.Option(help="By default 20, or over a transformer 8.")] = None,
-    sampled_labels: Annotated[int | None, typer.Option(help="Train on this many absent labels a batch.")] = None,
+    small: Annotated[bool, typer.Option("--small", help="128 wide, on sampled labels, for 10 epochs.")] = False,
     transformer: str = "google-bert/bert-base-chinese",
     transformer_layers: Annotated[int | None, typer.Option(help="Keep only its first layers.")] = None,
     transformer_learning_rate: float = BERT_SETTINGS.pretrained_learning_rate,
@@ -63,19 +66,19 @@ def main(
     for name, seed in ((name, seed) for name in names for seed in range(1, runs + 1)):
         if is_done(output / f"{name}-{seed}"):
             continue
-        settings = SETTINGS
+        settings = SMALL_SETTINGS if small else SETTINGS
         if "bert" in name:
             settings = replace(BERT_SETTINGS, pretrained_learning_rate=transformer_learning_rate)
             resources = {"transformer": shortened(transformer, transformer_layers, output)}
         else:
-            resources = {"vectors": [skip_gram_vectors(data, corpus, 300, output)]}
+            resources = {"vectors": [skip_gram_vectors(data, corpus, 128 if small else 300, output)]}
         settings = replace(settings, max_epochs=epochs or settings.max_epochs, seed=seed)
-        run_row(name, corpus, resources, settings, output / f"{name}-{seed}", sampled_labels)
+        run_row(name, corpus, resources, settings, output / f"{name}-{seed}", **(SMALL if small else {}))
     print_tables(output)
 
 
-def run_row(name, corpus, resources, settings, folder, sampled_labels=None) -> None:
-    config = fc.DialogConfig.paper(sampled_labels=sampled_labels, **ROWS[name])
+def run_row(name, corpus, resources, settings, folder, **changes) -> None:
+    config = fc.DialogConfig.paper(**changes, **ROWS[name])
     tagger = fc.new_dialog_tagger(corpus, config, seed=settings.seed, **resources)
     if name == "bert-lstm-crf":
         tagger = fc.ClinerDialogTagger(tagger.encoder.embeddings.parts, tagger.items, replace(config, encoder="lstm"))

@@ -20,15 +20,15 @@ SAMPLE = Path(__file__).parent / "written/spanish.txt"
 def main(
     output: Path,
     corpus: Annotated[Path | None, typer.Option(help="Labelled dialogs to learn from as well.")] = None,
-    synthetic: int = 2000,
-    epochs: int = 4,
+    synthetic: int = 3000,
+    epochs: Annotated[int, typer.Option(help="With a corpus of your own, take ten or more.")] = 1,
 ) -> None:
     frames = Frames("es")
     splits = fc.DialogCorpus(corpus).conversations if corpus else {"train": []}
     splits["train"] += synthetic_dialogs(frames, synthetic)
     material = fc.DialogCorpus(splits, "Spanish dialogs")
-    tagger = fc.new_dialog_tagger(material, fc.DialogConfig(hidden_size=64))
-    fc.train(tagger, material, output, fc.TrainingSettings(max_epochs=epochs, batch_size=16, learning_rate=5e-3))
+    tagger = fc.new_dialog_tagger(material, fc.DialogConfig(hidden_size=64, layers=3, dropout=0.0))
+    fc.train(tagger, material, output, fc.TrainingSettings(max_epochs=epochs, batch_size=12, learning_rate=4e-3))
     sample = read_marked(SAMPLE, frames.items)
     found = tagger.tag(sample)
     print(conversation_text(found[0]), dialog_scores_text(fc.score_dialogs(sample, found)), sep="\n\n")

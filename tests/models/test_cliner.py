@@ -105,7 +105,7 @@ def test_flairs_evaluation_does_not_accept_a_span_in_the_wrong_turn(dialog_tagge
 
 
 def test_flairs_trainer_trains_it_and_writes_no_text(tmp_path, dialog_splits):
-    options = {"optimizer": torch.optim.AdamW, "learning_rate": 0.004, "mini_batch_size": 4, "max_epochs": 12}
+    options = {"optimizer": torch.optim.AdamW, "learning_rate": 0.004, "mini_batch_size": 4, "max_epochs": 7}
     results = ModelTrainer(small_dialog_tagger(), DialogCorpus(dialog_splits)).train(tmp_path, **options)
     scores = score_dialog_tagger(Classifier.load(tmp_path / "best-model.pt"), dialog_splits["test"])
     assert scores.mentions.f1 == pytest.approx(results["test_score"]) and results["test_score"] > 0.9

@@ -4,7 +4,7 @@ import flair_clinical as fc
 from flair_clinical.training import dialog_distillation
 from tests.dialog_samples import small_dialog_tagger, turn
 
-SETTINGS = fc.TrainingSettings(max_epochs=20, learning_rate=0.004, bfloat16=False)
+SETTINGS = fc.TrainingSettings(max_epochs=6, learning_rate=0.004, bfloat16=False)
 mentions_head = pytest.mark.parametrize("dialog_model_folder", ["mentions"], indirect=True)
 
 
