@@ -1,21 +1,20 @@
-"""What the memory and the window attention are worth: train `zh-symptoms`' network with each off, without teachers.
+"""What the memory and the window attention are worth: take one or both out of a model, and train what links are
+left to make up for it. The model's reading of each window stays as it is.
 
 Finished runs are kept in OUTPUT, so the same command resumes.
 """
 
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
 import typer
 from dialog_material import Material
+from frozen_reader import encoded, with_links
 from runs import is_done, keep_scores, print_table, scores_by_name, scores_on
-from skip_gram import skip_gram_vectors
-from train_zh_symptoms import CONFIG, SYNTHETIC, trained
 
 import flair_clinical as fc
+from flair_clinical.datasets.base import SplitCorpus
 
-SETTINGS = fc.TrainingSettings(max_epochs=8, batch_size=32, learning_rate=4e-3)
 ABLATIONS = {
     "full": {},
     "no-memory": {"memory": False},
@@ -26,15 +25,19 @@ ROWS = ["mentions", "mentions in updated dialogs", "dialog record", "changed men
 
 
 def main(
-    data: Path, output: Path, runs: int = 3, epochs: int = SETTINGS.max_epochs, synthetic: int = SYNTHETIC
+    data: Path, output: Path, model: str = "zh-symptoms", runs: int = 3, passes: int = 2, synthetic: int = 4000
 ) -> None:
-    material = Material(data)
-    corpus, vectors = material.training_corpus(synthetic), skip_gram_vectors(data, material.cmdd, 128, output)
+    material, start = Material(data), fc.ClinerDialogTagger.load(model)
+    corpus, held_out = material.training_corpus(synthetic), material.held_out("test")
+    known = encoded(start, corpus.train)
+    # The passes are one epoch, so that every run is scored at its end.
+    repeated = SplitCorpus({"train": passes * list(corpus.train), "dev": list(corpus.dev)}, corpus.name)
     for name, seed in ((name, seed) for seed in range(1, runs + 1) for name in ABLATIONS):
         if not is_done(folder := output / f"{name}-{seed}"):
-            settings = replace(SETTINGS, max_epochs=epochs, seed=seed)
-            tagger = trained(corpus, replace(CONFIG, **ABLATIONS[name]), {"vectors": [vectors]}, settings, folder)
-            keep_scores(scores_on(tagger, material.held_out("test")), folder)
+            tagger = with_links(start, known, ABLATIONS[name])
+            settings = fc.TrainingSettings(max_epochs=1, batch_size=16, learning_rate=3e-3, seed=seed)
+            fc.train(tagger, repeated, folder, settings)
+            keep_scores(scores_on(tagger, held_out), folder)
     print_tables(output)
 
 

@@ -8,7 +8,6 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 
 from markup import SIGNS, marked_dialog
@@ -18,11 +17,9 @@ import flair_clinical as fc
 FRAMES = Path(__file__).parent / "frames"
 _ANSWERS = dict(zip(SIGNS, ("yes", "no", "unsure"), strict=True))
 _CLAUSES = dict(zip(SIGNS, ("has", "has_not", "may_have"), strict=True))
-_LONGEST_QUESTION, _LONGEST_REPLY = 30, 16
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _BEFORE_ONE_CHARACTER = re.compile(r"(\w)\[(\w)(?=[-+?])")
 _PLACE = re.compile("[@©®]")
-_YES_OR_NO = re.compile("吗|有没有|是否|是不是")
 _REFERENCE = re.compile(r"<(\w+)>")
 
 
@@ -270,30 +267,3 @@ class _Writer:
 def synthetic_dialogs(frames: Frames, count: int, seed: int = 1) -> Iterator[fc.Conversation]:
     rng = random.Random(seed)
     return (_Writer(frames, rng).dialog() for _ in range(count))
-
-
-def recombined(
-    dialogs: Sequence[fc.Conversation], frames: Frames, count: int, seed: int = 1
-) -> Iterator[fc.Conversation]:
-    """Unlabelled chains in which real Chinese questions and replies meet each other and synthetic ones."""
-    rng = random.Random(seed)
-    exchanges = [
-        (question, reply)
-        for dialog in (*dialogs, *synthetic_dialogs(frames, len(dialogs), seed + 1))
-        for question, reply in pairwise(dialog.turns)
-        if question.role == "doctor" != reply.role and len(question.text) <= _LONGEST_QUESTION
-    ]
-    questions = [question.text for question, _ in exchanges if question.entities]
-    # Each wording counts once, because the rare ones have most to teach.
-    replies = sorted(
-        {
-            reply.text
-            for question, reply in exchanges
-            if (question.entities or _YES_OR_NO.search(question.text)) and len(reply.text) <= _LONGEST_REPLY
-        }
-    )
-    for _ in range(count if questions and replies else 0):
-        turns = []
-        for _ in range(rng.randint(1, 4)):
-            turns += [fc.Turn("doctor", rng.choice(questions)), fc.Turn("patient", rng.choice(replies))]
-        yield fc.Conversation(turns)

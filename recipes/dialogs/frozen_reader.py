@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import batched
 
-import flair
 import torch
 
 import flair_clinical as fc
 from flair_clinical.models.cliner.batch import DialogBatch
 
-_LEARNED_ANEW = ("head.memory.", "head.window_attention.", "head.label_queries.")
-_LEARNED = (*_LEARNED_ANEW, "head.state.")
+_LEARNED = ("head.memory.", "head.window_attention.", "head.label_queries.", "head.state.")
 
 
 def encoded(start: fc.ClinerDialogTagger, dialogs: Iterable[fc.Dialog]) -> dict:
@@ -25,12 +23,10 @@ def encoded(start: fc.ClinerDialogTagger, dialogs: Iterable[fc.Dialog]) -> dict:
     return found
 
 
-def with_new_links(start: fc.ClinerDialogTagger, known: dict, changes: dict, seed: int) -> fc.ClinerDialogTagger:
-    """`known` is what `encoded` gives for the train split."""
-    flair.set_seed(seed)
+def with_links(start: fc.ClinerDialogTagger, known: dict, changes: dict) -> fc.ClinerDialogTagger:
+    """A copy without the parts that `changes` switch off. `known` is what `encoded` gives for the train split."""
     tagger = fc.ClinerDialogTagger(start.encoder.embeddings.parts, start.items, replace(start.config, **changes))
-    kept = {name: weight for name, weight in start.state_dict().items() if not name.startswith(_LEARNED_ANEW)}
-    tagger.load_state_dict(kept, strict=False)
+    tagger.load_state_dict(start.state_dict(), strict=False)
     for name, weight in tagger.named_parameters():
         weight.requires_grad_(name.startswith(_LEARNED))
 

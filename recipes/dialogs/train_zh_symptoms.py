@@ -1,64 +1,79 @@
-"""Train `zh-symptoms`: fine-tuned BERTs learn the material, and teach one small student.
+"""Train `zh-symptoms`: it takes over its teacher's encoder, and learns to read window by window in two rounds.
 
-docs/dialog-results.md says what DATA must hold. It wants a GPU. Run the same command again to resume.
+The teacher labels CMDD and varied copies of it. It misreads chains of questions, so the synthetic dialogs and MDCFNPC
+keep their own labels alone. docs/results.md says what DATA must hold. Run the same command again to resume.
 """
 
-from dataclasses import replace
+from copy import deepcopy
 from pathlib import Path
-from typing import Annotated
+from typing import NamedTuple
 
+import flair
 import typer
-from chains import recombined
+from chains import synthetic_dialogs
 from dialog_material import Material
-from skip_gram import skip_gram_vectors
+from teacher import trained_teacher
 
 import flair_clinical as fc
+from flair_clinical.datasets.base import SplitCorpus
 from flair_clinical.models.locate import MODEL_FILE
 from flair_clinical.training.augmentation import varied_dialogs
+from flair_clinical.training.dialog_distillation import taught
+from flair_clinical.training.distillation import GOLD_SHARE
 
-# How many synthetic dialogs go with the real ones. The student gets four times as many.
-SYNTHETIC = 5000
+
+class Round(NamedTuple):
+    """One pass, over new copies and new synthetic dialogs."""
+
+    seed: int
+    copies: int
+    learning_rate: float
+
+
+ROUNDS = [Round(seed=1, copies=2, learning_rate=2.5e-3), Round(seed=2, copies=4, learning_rate=2e-3)]
 # The threshold was chosen for F1 on CMDD's dev tenth.
-CONFIG = fc.DialogConfig(threshold=0.4)
-TEACHERS = [replace(CONFIG, hidden_size=256, word_dropout=0.0, joined_tokens=tokens) for tokens in (400, 250, 0)]
-TEACHER_SETTINGS = fc.TrainingSettings(max_epochs=5, batch_size=32, learning_rate=1e-3, pretrained_learning_rate=6e-5)
-STUDENT = replace(CONFIG, dropout=0.05, word_dropout=0.02)
-STUDENT_SETTINGS = fc.TrainingSettings(max_epochs=12, batch_size=96, learning_rate=5e-3)
+CONFIG = fc.DialogConfig(dropout=0.05, word_dropout=0.02, threshold=0.4)
 
 
-def main(
-    data: Path,
-    output: Path,
-    epochs: Annotated[int | None, typer.Option(help="For every model, in place of its own number.")] = None,
-    copies: int = 8,
-    synthetic: int = SYNTHETIC,
-    transformer: str = "google-bert/bert-base-chinese",
-) -> None:
-    material, changes = Material(data), {"max_epochs": epochs} if epochs else {}
-    corpus, teachers = material.training_corpus(synthetic), []
-    for seed, config in enumerate(TEACHERS, start=1):
-        settings = replace(TEACHER_SETTINGS, seed=seed, **changes)
-        teachers.append(trained(corpus, config, {"transformer": transformer}, settings, output / f"teacher-{seed}"))
-    student = fc.new_dialog_tagger(corpus, STUDENT, [skip_gram_vectors(data, material.cmdd, 128, output)])
-    corpus, settings = material.training_corpus(4 * synthetic), replace(STUDENT_SETTINGS, **changes)
-    fc.distill_dialogs(teachers, student, corpus, output, unlabelled(material, copies), 0, settings)
-    fc.calibrate(student, corpus.conversations["dev"])
+def main(data: Path, output: Path, teacher_epochs: int = 6, synthetic: int = 16_000) -> None:
+    material = Material(data)
+    teacher = trained_teacher(data, material.cmdd, output / "teacher", teacher_epochs)
+    student, weights = new_student(teacher, material), []
+    for step in ROUNDS:
+        folder = output / f"round-{step.seed}"
+        if not (folder / MODEL_FILE).exists():
+            settings = fc.TrainingSettings(
+                max_epochs=1, batch_size=20, learning_rate=step.learning_rate, seed=step.seed
+            )
+            fc.train(student, lessons(teacher, student, material, step, synthetic), folder, settings)
+        student = fc.ClinerDialogTagger.load(folder)
+        weights.append(deepcopy(student.state_dict()))
+    # The mean of the rounds' weights does better on dev than either round.
+    student.load_state_dict({name: sum(own[name] for own in weights) / len(weights) for name in weights[0]})
+    fc.calibrate(student, material.cmdd.conversations["dev"])
     student.save(output / MODEL_FILE, half_precision=True)
 
 
-def trained(corpus, config, resources, settings, folder) -> fc.ClinerDialogTagger:
-    if (folder / MODEL_FILE).exists():
-        return fc.ClinerDialogTagger.load(folder)
-    tagger = fc.new_dialog_tagger(corpus, config, seed=settings.seed, **resources)
-    fc.train(tagger, corpus, folder, settings)
-    return tagger
+def new_student(teacher: fc.ClinerDialogTagger, material: Material) -> fc.ClinerDialogTagger:
+    """It has every weight of the teacher's that it has a place for, and its further items come last."""
+    flair.set_seed(1)
+    items = [*teacher.items, *sorted(material.items)]
+    student = fc.ClinerDialogTagger(deepcopy(list(teacher.encoder.embeddings.parts)), items, CONFIG)
+    weights = student.state_dict()
+    for name, weight in teacher.state_dict().items():
+        if name in weights:
+            weights[name][: len(weight)] = weight
+    return student
 
 
-def unlabelled(material: Material, copies: int) -> list[fc.Conversation]:
-    """For the teachers to label: varied copies of the real training dialogs, and short chains of their questions."""
-    cmdd, mdcfnpc = material.cmdd.conversations["train"], material.mdcfnpc("train")
-    chains = recombined([*cmdd, *mdcfnpc], material.frames, copies * len(cmdd))
-    return [*varied_dialogs(cmdd, copies), *varied_dialogs(mdcfnpc, 2), *chains]
+def lessons(teacher, student, material: Material, step: Round, synthetic: int) -> SplitCorpus:
+    cmdd = material.cmdd.conversations["train"]
+    train = [
+        *2 * taught([teacher], student, cmdd, GOLD_SHARE),
+        *taught([teacher], student, varied_dialogs(cmdd, step.copies, step.seed)),
+        *map(fc.Dialog, [*material.mdcfnpc("train"), *synthetic_dialogs(material.frames, synthetic, step.seed)]),
+    ]
+    return SplitCorpus({"train": train, "dev": list(material.cmdd.dev)}, "zh-symptoms")
 
 
 if __name__ == "__main__":

@@ -82,11 +82,3 @@ def test_an_item_whose_states_pass_a_half_together_gets_the_likeliest():
 def test_a_corpus_without_deciding_turns_teaches_the_plain_ones(said, deciding):
     tokens = TAGGER.gold_tokens(Dialog([turn(*line.split(" ", 1)) for line in said]))
     assert [mention.decided_by for mention in tokens.mentions] == deciding
-
-
-@pytest.mark.parametrize(("most", "lengths"), [(1, [4, 4, 4, 4]), (9, [8, 4, 4]), (99, [12, 4])])
-def test_windows_are_joined_within_their_dialog_and_keep_their_tokens(most, lengths):
-    exchange = [Turn("doctor", "tos"), Turn("patient", "no")]
-    batch, _, _ = prepared(TAGGER, [Conversation(3 * exchange), Conversation(exchange)])
-    joined = batch.in_runs_of_windows(most)
-    assert joined.lengths.tolist() == lengths and torch.equal(joined.flat_places, batch.sequences.tokens.flat_places)

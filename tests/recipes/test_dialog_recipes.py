@@ -32,16 +32,16 @@ def chinese_dialogs(count, split):
 
 @pytest.mark.gensim
 def test_the_shipped_models_recipe_gives_its_settings(recipe, tmp_path):
-    options = {"epochs": 1, "copies": 1, "synthetic": 10, "transformer": tiny_transformer(tmp_path / "bert")}
+    options = {"teacher_epochs": 1, "synthetic": 10}
     recipe("train_zh_symptoms")["main"](write_data(tmp_path, chinese_dialogs), tmp_path / "out", **options)
     assert ClinerDialogTagger.load(tmp_path / "out").config == ClinerDialogTagger.load("zh-symptoms").config
 
 
-@pytest.mark.gensim
 def test_the_ablations_are_trained_and_scored(recipe, tmp_path, capsys):
-    recipe("ablations")["main"](write_data(tmp_path, chinese_dialogs), tmp_path / "out", runs=1, epochs=1, synthetic=10)
+    recipe("ablations")["main"](write_data(tmp_path, chinese_dialogs), tmp_path / "out", runs=1, passes=1, synthetic=10)
     assert "| later | changed record | 60 |" in capsys.readouterr().out
-    assert not ClinerDialogTagger.load(tmp_path / "out/no-memory-1").config.memory
+    ablated, shipped = map(ClinerDialogTagger.load, (tmp_path / "out/no-memory-1", "zh-symptoms"))
+    assert ablated.head.memory is None and ablated.head.tags.weight.equal(shipped.head.tags.weight)
 
 
 @pytest.mark.gensim

@@ -9,7 +9,6 @@ import flair
 import numpy as np
 import torch
 from flair.data import Sentence
-from more_itertools import constrained_batches
 
 from ...embeddings import TokenBatch, WordSequence
 from ...embeddings.token_batch import Vocabulary
@@ -39,7 +38,9 @@ class WordSequences:
         sizes: Sequence[int],
         vocabulary: Vocabulary | None = None,
     ) -> None:
-        self.tokens = _token_batch(words, vocabulary)
+        self.tokens = TokenBatch(
+            [WordSequence(sequence, partial(Sentence, sequence)) for sequence in words], vocabulary
+        )
         self.kinds = kinds.to(flair.device)
         self.sequence_ids = torch.arange(len(sizes)).repeat_interleave(torch.tensor(sizes)).to(flair.device)
         self.word_list_ids = torch.repeat_interleave(self.tokens.lengths)
@@ -79,16 +80,3 @@ class DialogBatch:
     def identities(self) -> torch.Tensor:
         """(all tokens,): a number that only the same word in the same dialog shares."""
         return self.sequences.tokens.flat_places * len(self.sizes) + self.sequences.sequence_ids
-
-    def in_runs_of_windows(self, most_tokens: int) -> TokenBatch:
-        """The same tokens in the same order, with a dialog's consecutive windows joined up to `most_tokens`."""
-        runs = [
-            dialog.words[run[0].start : run[-1].stop]
-            for dialog in self.dialogs
-            for run in constrained_batches(dialog.windows, most_tokens, strict=False)
-        ]
-        return _token_batch(runs, self.sequences.tokens.vocabulary)
-
-
-def _token_batch(words: Sequence[list[str]], vocabulary: Vocabulary | None) -> TokenBatch:
-    return TokenBatch([WordSequence(sequence, partial(Sentence, sequence)) for sequence in words], vocabulary)

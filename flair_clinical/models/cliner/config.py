@@ -20,8 +20,7 @@ class DialogConfig:
 
     Without `within_windows`, the convolutions and the `mentions` head read across the whole dialog. `as_printed` undoes
     our repairs to the paper's layers: a token recalls itself too, one output row scores all three states, each
-    state must pass a half alone, and the pointer learns from gold labels only. A transformer or language model
-    reads consecutive windows together up to `joined_tokens`, and by default each alone.
+    state must pass a half alone, and the pointer learns from gold labels only.
     """
 
     head: str = "mentions"
@@ -39,8 +38,6 @@ class DialogConfig:
     bfloat16: bool = True
     within_windows: bool = True
     as_printed: bool = False
-    joined_tokens: int = 0
-    word_pairs: int = 0
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

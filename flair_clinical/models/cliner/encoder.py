@@ -7,12 +7,11 @@ import torch
 from flair.embeddings import TokenEmbeddings
 from torch import Tensor, nn
 
-from ...embeddings import EmbeddingStack, TokenBatch, with_word_dropout
+from ...embeddings import EmbeddingStack, with_word_dropout
 from ...layers import BiLSTM, DilatedConvolutions, IdenticalTokenMemory
 from ...records.conversation import STATES
 from ...runtime.devices import mixed_precision
 from ...tokenization import Tokenizer
-from . import word_pairs
 from .batch import DialogBatch, WordSequences
 from .config import DialogConfig
 
@@ -26,12 +25,10 @@ class WindowEncoder(nn.Module):
     def __init__(self, embeddings: Sequence[TokenEmbeddings], config: DialogConfig, tokenizer: Tokenizer) -> None:
         super().__init__()
         self.word_dropout, self.within_windows = config.word_dropout, config.within_windows
-        self.joined_tokens, self.text_tokenizer = config.joined_tokens, tokenizer
+        self.text_tokenizer = tokenizer
         self.embeddings = EmbeddingStack(embeddings)
         self.kinds = nn.Embedding(_FIRST_STATE_WORD + len(STATES), _KIND_SIZE)
         size = _KIND_SIZE + sum(part.embedding_length for part in embeddings)
-        self.word_pairs = word_pairs.WordPairEmbeddings(config.word_pairs) if config.word_pairs else None
-        size += word_pairs.SIZE * bool(config.word_pairs)
         self.lstm = self.convolutions = None
         if config.encoder == "lstm":
             self.lstm = BiLSTM(size, config.hidden_size // 2, config.layers, config.dropout)
@@ -48,9 +45,8 @@ class WindowEncoder(nn.Module):
 
     def forward(self, batch: DialogBatch) -> Tensor:
         """Return (all tokens, hidden)."""
-        tokens = batch.in_runs_of_windows(self.joined_tokens) if self.joined_tokens else batch.sequences.tokens
         with mixed_precision(bfloat16=True) if batch.in_bfloat16 else nullcontext():
-            states = self._encode(batch.sequences, tokens).float()
+            states = self._encode(batch.sequences).float()
         return states if self.memory is None else self.memory(states, batch.identities())
 
     def labels(self, labels: Sequence[tuple[str, str]]) -> Tensor:
@@ -61,16 +57,15 @@ class WindowEncoder(nn.Module):
             words.append([*name, state])
             kinds += [*[_ITEM_WORD] * len(name), _FIRST_STATE_WORD + STATES.index(state)]
         sequences = WordSequences(words, torch.tensor(kinds), list(map(len, words)))
-        states = self._encode(sequences, sequences.tokens)
+        states = self._encode(sequences)
         means = [
             (group.pad(states) * group.is_token[..., None]).sum(0) / group.lengths[:, None]
             for group in sequences.groups
         ]
         return sequences.groups.join_sequences(means)
 
-    def _encode(self, sequences: WordSequences, tokens: TokenBatch) -> Tensor:
-        parts = self.embeddings.flat(tokens) + ([self.word_pairs(sequences)] if self.word_pairs else [])
-        parts = with_word_dropout(parts, self.word_dropout * self.training)
+    def _encode(self, sequences: WordSequences) -> Tensor:
+        parts = with_word_dropout(self.embeddings.flat(sequences.tokens), self.word_dropout * self.training)
         states = torch.cat([*parts, self.kinds(sequences.kinds)], dim=-1)
         if self.lstm is not None:
             groups = sequences.groups
