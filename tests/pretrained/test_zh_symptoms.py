@@ -70,4 +70,17 @@ def test_short_and_mixed_dialogs_are_not_refused(shipped):
 
 def test_its_scores_on_the_real_test_split(shipped, dialog_data):
     scores = score_dialog_tagger(shipped, read_dialogs(dialog_data / "cmdd/dev"))
-    assert scores.mentions.f1 >= 0.775 and scores.record.f1 >= 0.78
+    floors = {
+        "mentions": 0.78,
+        "mentions in updated dialogs": 0.755,
+        "changed mentions": 0.47,
+        "positive mentions": 0.82,
+        "negative mentions": 0.725,
+        "unknown mentions": 0.655,
+        "spans alone": 0.895,
+        "dialog items": 0.915,
+        "dialog labels": 0.785,
+        "dialog record": 0.788,
+        "changed record": 0.83,
+    }
+    assert {name: counts.f1 for name, counts in scores.rows().items() if counts.f1 < floors[name]} == {}

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from flair_clinical import ClinerDialogTagger, Conversation, Turn, write_dialogs
+from flair_clinical import ClinerDialogTagger, Conversation, Turn, score_dialogs, write_dialogs
 from flair_clinical.records.conversation import STATES, WindowLabels
 from tests.dialog_samples import dialogs, record, turn
 from tests.samples import tiny_transformer
@@ -94,3 +94,34 @@ def test_the_written_dialogs_are_apart_from_each_other_and_from_the_synthetic_on
 
     seen = exchanges([*chains["synthetic_dialogs"](chains["Frames"]("zh"), 2000), *written("plain", "dev")])
     assert [dialog for dialog in written("plain", "test") if exchanges([dialog]) and exchanges([dialog]) <= seen] == []
+
+
+@pytest.mark.parametrize(("kind", "records", "deciding_turns"), [("plain", 97, 0.98), ("later", 54, 0.93)])
+def test_the_shipped_model_reads_the_written_dialogs(recipe, kind, records, deciding_turns):
+    gold = recipe("dialog_material")["written_dialogs"](kind, "test")
+    scores = recipe("runs")["scores_on"](ClinerDialogTagger.load("zh-symptoms"), {kind: gold})[kind]
+    assert scores["whole records"] >= records and scores["deciding turns"]["f1"] >= deciding_turns
+    assert scores["mentions"]["f1"] >= 0.93 and scores["dialog record"]["f1"] >= 0.95
+
+
+@pytest.mark.parametrize("part", ["memory", "window_attention"])
+def test_the_shipped_model_needs_both_links_for_what_a_later_window_changes(recipe, part):
+    gold, tagger = recipe("dialog_material")["written_dialogs"]("later", "test"), ClinerDialogTagger.load("zh-symptoms")
+    whole = score_dialogs(gold, tagger.tag(gold))
+    setattr(tagger.head, part, None)
+    without = score_dialogs(gold, tagger.tag(gold))
+    assert whole.changed_mentions.f1 >= max(0.88, without.changed_mentions.f1 + 0.1)
+    assert whole.changed_record.f1 >= max(0.9, without.changed_record.f1 + 0.05)
+
+
+def test_the_shipped_models_scores_on_the_other_corpora(recipe, dialog_data):
+    material = recipe("dialog_material")["Material"](dialog_data.parent)
+    held_out = {"MDCFNPC": material.mdcfnpc("test"), "MIE": material.mie("test")}
+    scores = recipe("runs")["scores_on"](ClinerDialogTagger.load("zh-symptoms"), held_out)
+    floors = {
+        "MDCFNPC": {"mentions": 0.605, "dialog record": 0.66, "changed mentions": 0.26, "changed record": 0.7},
+        "MIE": {"dialog record": 0.53, "changed record": 0.65},
+    }
+    assert [
+        (name, row) for name in floors for row, floor in floors[name].items() if scores[name][row]["f1"] < floor
+    ] == []
