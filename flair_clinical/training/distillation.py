@@ -106,15 +106,19 @@ def _unlabelled_examples(texts: Iterable[str], tokenizer: Tokenizer, known: Iter
 
 
 def _training_sentence(example: _Example, guesses: Sequence[TokenSpan], label_type: str) -> Sentence:
-    (text, tokens, *_), annotated, gold, labels = example
-    targets = [
-        *(TokenSpan(*span.place, GOLD_SHARE) for span in gold if annotated.has_type(span.type)),
+    coverage = Coverage(example.annotated.questions, guesses=_targets(example, guesses))
+    return make_sentence(example.text.text, example.text.tokens, example.labels, label_type, coverage)
+
+
+def _targets(example: _Example, guesses: Sequence[TokenSpan]) -> list[TokenSpan]:
+    is_annotated = example.annotated.has_type
+    return [
+        *(TokenSpan(*span.place, GOLD_SHARE) for span in example.gold if is_annotated(span.type)),
         *(
-            TokenSpan(first, stop, name, score * (1 - GOLD_SHARE * annotated.has_type(name)))
+            TokenSpan(first, stop, name, score * (1 - GOLD_SHARE * is_annotated(name)))
             for first, stop, name, score, _ in _within_one_layer(guesses)
         ),
     ]
-    return make_sentence(text, tokens, labels, label_type, Coverage(annotated.questions, guesses=targets))
 
 
 def _within_one_layer(guesses: Sequence[TokenSpan]) -> Iterator[TokenSpan]:
