@@ -2,16 +2,12 @@
 
 import random
 import re
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from flair.embeddings import TokenEmbeddings
-from frames import Frames
-from labelled import Referral, labelled_referrals, written_wordings
 from statements import statements
-from status_corpora import TRIAL_TYPES
 from titles import heading, icd_title, mentions
 
 import flair_clinical as fc
@@ -19,8 +15,7 @@ from flair_clinical.embeddings import VectorTable, train_word_vectors
 from flair_clinical.formats.output import replacing
 from flair_clinical.formats.tables import names, read_pairs
 from flair_clinical.formats.text_files import read_text
-from flair_clinical.records.statuses import DISEASE
-from flair_clinical.tokenization import fold, letters, load_spacy
+from flair_clinical.tokenization import letters, load_spacy
 
 SEED = 1
 STATEMENTS = 4000
@@ -51,41 +46,12 @@ class Material:
         return fc.read_documents(self.data / "waiting-list/brat/dev")
 
     @cached_property
-    def raw_with_adjectives(self) -> list[fc.Document]:
-        return list(map(self._with_adjectives, self.raw))
-
-    @cached_property
-    def real(self) -> list[fc.Document]:
-        """All that annotators labelled, and the diseases said as adjectives, which they seldom marked."""
-        return [*map(self._with_adjectives, self.train + self.extra), *self.raw_with_adjectives]
-
-    @cached_property
     def made_up(self) -> list[fc.Document]:
         """Most real rows are a bare diagnosis, and the corpus has none: so headings and mentions stand alone too."""
         headings = {title.text: title for title in map(heading, self.raw) if title}
         alone = {mention.text: mention for document in self.train + self.extra for mention in mentions(document)}
-        titles = [*headings.values(), *sample(list(alone.values()), 2000), *self._labelled_icd_titles()]
-        return titles + statements(self.raw, STATEMENTS, SEED) + self.disease_statements(STATEMENTS // 2, SEED)
-
-    def disease_statements(self, count: int, seed: int) -> list[fc.Document]:
-        """The status model's frames. They also have diseases that are only screened for, or said as adjectives."""
-        frames = Frames(self._labelled_referrals, seed)
-        return [
-            fc.Document(
-                statement.text,
-                [replace(entity, status=None) for entity in statement.entities if entity.type == DISEASE],
-                entities_only=True,
-                annotated_types=(DISEASE,),
-            )
-            for statement in (*frames.statements(count), *frames.statements(count // 3, "adjectives"))
-        ]
-
-    def donors(self) -> list[fc.Document]:
-        """Mentions that the referrals lack, to be swapped into them: wordings of diseases, and those of trials."""
-        trials = fc.read_documents(self.data / "status/ct-ebm-sp/train")
-        found = {e.text: TRIAL_TYPES[e.type] for trial in trials for e in trial.entities if e.type in TRIAL_TYPES}
-        found |= {text: DISEASE for code, text in written_wordings() if code < "R"}
-        return [fc.Document(text, [fc.Entity(0, len(text), text, name)]) for text, name in found.items()]
+        titles = [*headings.values(), *sample(list(alone.values()), 2000)]
+        return titles + statements(self.raw, STATEMENTS, SEED) + self._labelled_icd_titles()
 
     def icd_titles(self) -> list[str]:
         return self._not_held_out([title for _, title in self._icd])
@@ -94,20 +60,15 @@ class Material:
         paths = sorted((self.data / "spanish-clinical-text").glob("*.txt"))
         return self._not_held_out([line for path in paths for line in read_text(path).splitlines()])
 
-    def short_prose(self) -> list[str]:
-        """The sentences that are about as long as a referral's."""
-        sentences = (sentence for line in self.prose() for sentence in re.split(r"(?<=\.) (?=[A-Z])", line))
-        return sample([sentence for sentence in sentences if 20 < len(sentence) < 200], 40_000)
-
     def short_diagnoses(self) -> list[str]:
         rows = fc.read_documents(self.data / "waiting-list/short-diagnoses.csv")
         return self._not_held_out([row.text for row in rows])
 
-    def word_vectors(self) -> list[TokenEmbeddings]:
+    def word_vectors(self, general_size: int = 128, clinical_size: int | None = None) -> list[TokenEmbeddings]:
         """The commoner half of spaCy's words, and skip-gram vectors from all our text."""
         vocabulary = load_spacy("es_core_news_md").vocab
         words = ((vocabulary.strings[key], row) for key, row in vocabulary.vectors.key2row.items())
-        general = VectorTable.from_words(islice(words, 200_000), vocabulary.vectors.data).standardized(96)
+        general = VectorTable.from_words(islice(words, 200_000), vocabulary.vectors.data).standardized(general_size)
         path = self.output / "clinical.kv"
         if not path.exists():
             texts = [document.text for document in self.train + self.extra]
@@ -115,25 +76,7 @@ class Material:
             random.Random(SEED).shuffle(texts)
             with replacing(path) as draft:
                 train_word_vectors(texts, min_documents=3, seed=SEED).save(str(draft), separately=[])
-        return [fc.WordVectors(general), fc.WordVectors(VectorTable.read(path).standardized(80))]
-
-    @cached_property
-    def _labelled_referrals(self) -> list[Referral]:
-        return labelled_referrals(self.data, "train")
-
-    @cached_property
-    def _adjectives(self) -> set[str]:
-        labelled = ((text, label) for text, labels in self._labelled_referrals for label in labels)
-        return {fold(text[label.start : label.end]) for text, label in labelled if label.kind == "Adjective"}
-
-    def _with_adjectives(self, document: fc.Document) -> fc.Document:
-        added = [
-            fc.Entity(*word.span(), word[0], DISEASE)
-            for word in re.finditer(r"\w+", document.text)
-            if fold(word[0]) in self._adjectives
-            and not any(e.start < word.end() and word.start() < e.end for e in document.entities)
-        ]
-        return replace(document, entities=document.entities + added)
+        return [fc.WordVectors(general), fc.WordVectors(VectorTable.read(path).standardized(clinical_size))]
 
     def _labelled_icd_titles(self) -> list[fc.Document]:
         """Every category of disease or injury with a short title, and a sample of the subcategories."""

@@ -9,7 +9,7 @@ import flair_clinical as fc
 from flair_clinical.records.statuses import FINDING, TYPES_WITH_STATUS
 
 NEITHER_DENIED_NOR_DOUBTED = "patient|past|relative|pending|allergy|visit"
-TRIAL_TYPES = {"DISO": "Disease", "CHEM": "Medication", "PROC": "Procedure"}
+_TRIAL_TYPES = {"DISO": "Disease", "CHEM": "Medication", "PROC": "Procedure"}
 
 
 def lines_of(document: fc.Document) -> Iterator[fc.Document]:
@@ -61,9 +61,9 @@ def trial_documents(data: Path) -> Iterator[fc.Document]:
     """The lines of CT-EBM-SP in which something is denied, doubted or over."""
     for document in fc.read_documents(data / "status/ct-ebm-sp/train"):
         entities = [
-            replace(entity, type=TRIAL_TYPES[entity.type], status=_by_attributes(entity))
+            replace(entity, type=_TRIAL_TYPES[entity.type], status=_by_attributes(entity))
             for entity in document.entities
-            if entity.type in TRIAL_TYPES
+            if entity.type in _TRIAL_TYPES
         ]
         lines = lines_of(fc.Document(document.text, entities))
         yield from (

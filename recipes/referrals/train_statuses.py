@@ -1,7 +1,4 @@
-"""Train `es-statuses` into OUTPUT/statuses: a transformer learns our labels first, and labels more text for it.
-
-The transformer wants a GPU. Run the same command again to resume.
-"""
+"""Train `es-statuses` into the folder OUTPUT. Run the same command again to resume."""
 
 import json
 import random
@@ -12,17 +9,12 @@ from pathlib import Path
 
 import flair
 import typer
-from adapt_transformer import adapted
-from flair.data import Sentence
-from flair.embeddings import TokenEmbeddings, TransformerWordEmbeddings
 from frames import Frames, joined, retyped
 from labelled import LABELS, Label, Referral, corpus_documents, labelled_referrals, training_referrals
-from material import SEED, Material
 from status_corpora import nubes_documents, trial_documents
 
 import flair_clinical as fc
 from flair_clinical.coding.catalogue import is_visit, titles
-from flair_clinical.datasets import WAITING_LIST_PARENT_TYPES
 from flair_clinical.datasets.base import SplitCorpus
 from flair_clinical.datasets.statuses import status_sentences
 from flair_clinical.embeddings import VectorTable
@@ -30,60 +22,28 @@ from flair_clinical.models import StatusConfig, StatusTagger
 from flair_clinical.models.locate import MODEL_FILE
 from flair_clinical.records.statuses import FINDING, TYPES_WITH_STATUS
 from flair_clinical.tokenization import load_spacy
-from flair_clinical.training.augmentation import varied_texts
 
 
 def main(
-    data: Path, output: Path, model: str = "es-referrals", statements: int = 90_000, epochs: int = 6, copies: int = 4
+    data: Path, output: Path, model: str = "es-referrals", statements: int = 90_000, epochs: int = 6, seed: int = 1
 ) -> None:
-    material, tagger = Material(data, output), fc.NestedTagger.load(model)
+    tagger = fc.NestedTagger.load(model)
     tagger.config = replace(tagger.config, statuses=False, codes=False)
-    dev, folder = dev_documents(data, tagger), output / "teachers/statuses"
-    if not (folder / MODEL_FILE).exists():
-        train_teacher(material, train_documents(data, tagger, statements // 4, SEED), dev, folder)
-    taught = tagger.with_statuses(StatusTagger.load(folder))
-    taught.config = replace(tagger.config, statuses=True)
-    train = [*train_documents(data, tagger, statements, SEED), *taught.tag(unlabelled_texts(material, copies))]
-    train_student(embeddings(tagger), train, dev, output / "statuses", epochs)
+    splits = {"train": train_documents(data, tagger, statements, seed), "dev": dev_documents(data, tagger)}
+    sentences = {name: list(status_sentences(documents, tagger.text_tokenizer)) for name, documents in splits.items()}
+    flair.set_seed(seed)
+    student = StatusTagger(embeddings(tagger), StatusConfig())
+    settings = fc.TrainingSettings(batch_size=64, max_epochs=epochs, seed=seed)
+    fc.train(student, SplitCorpus(sentences, "statuses"), output, settings)
+    student.save(output / MODEL_FILE, half_precision=True)
 
 
-def train_teacher(material: Material, train: list[fc.Document], dev: list[fc.Document], folder: Path) -> None:
-    transformer = TransformerWordEmbeddings(adapted(material), fine_tune=True, subtoken_pooling="mean")
-    flair.set_seed(SEED)
-    teacher = StatusTagger([transformer], StatusConfig(hidden_size=128, word_dropout=0.0))
-    settings = fc.TrainingSettings(learning_rate=1e-3, pretrained_learning_rate=2e-5, batch_size=64, max_epochs=2)
-    fc.train(teacher, corpus_of(train, dev), folder, settings)
-
-
-def train_student(
-    parts: list[TokenEmbeddings], train: list[fc.Document], dev: list[fc.Document], folder: Path, epochs: int
-) -> None:
-    student = StatusTagger(parts, StatusConfig())
-    fc.train(student, corpus_of(train, dev), folder, fc.TrainingSettings(batch_size=192, max_epochs=epochs))
-    student.save(folder / MODEL_FILE, half_precision=True)
-
-
-def corpus_of(train: list[fc.Document], dev: list[fc.Document]) -> SplitCorpus[Sentence]:
-    splits = {"train": train, "dev": dev}
-    return SplitCorpus({name: list(status_sentences(own, fc.Tokenizer())) for name, own in splits.items()}, "statuses")
-
-
-def unlabelled_texts(material: Material, copies: int) -> list[str]:
-    real = [document.fold_types(WAITING_LIST_PARENT_TYPES) for document in material.raw + material.extra]
-    return [
-        *varied_texts(real, copies, SEED),
-        *varied_texts(real, copies, SEED + 1, material.donors()),
-        *material.short_prose(),
-    ]
-
-
-def embeddings(tagger: fc.NestedTagger) -> list[TokenEmbeddings]:
+def embeddings(tagger: fc.NestedTagger) -> list[flair.embeddings.TokenEmbeddings]:
     """The commonest of spaCy's words, and the tagger's clinical vectors, which know the referrals' shorthand."""
     vocabulary = load_spacy("es_core_news_md").vocab
     words = ((vocabulary.strings[key], row) for key, row in vocabulary.vectors.key2row.items())
     general = VectorTable.from_words(islice(words, 100_000), vocabulary.vectors.data).standardized(48)
     clinical = tagger.frozen_embeddings.parts[1].table.standardized(48)
-    flair.set_seed(SEED)
     return [
         *map(fc.WordVectors, (general, clinical)),
         fc.HashedSubwordEmbeddings(40, 30_000),

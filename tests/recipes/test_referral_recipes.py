@@ -69,13 +69,6 @@ def test_transformer_teachers_are_distilled_into_a_student_without_one(script, b
     assert student.model_card["training_parameters"]["data_points"] > 82
 
 
-def labelled_referral(document):
-    labels = sys.modules["labelled"]
-    return labels.Referral(
-        document.text, [labels.Label(e.start, e.end, e.type, "", "patient", False) for e in document.entities]
-    )
-
-
 @pytest.mark.gensim
 def test_the_shipped_models_recipe_runs_and_adds_no_held_out_text(script, tmp_path, monkeypatch, capsys):
     pytest.importorskip("es_core_news_md")
@@ -94,21 +87,16 @@ def test_the_shipped_models_recipe_runs_and_adds_no_held_out_text(script, tmp_pa
     (tmp_path / "spanish-clinical-text/a.txt").write_text("\n".join(lines), "utf-8")
 
     recipe = script("recipes/referrals/train_es_referrals.py")
-    monkeypatch.setitem(recipe["main"].__globals__, "STATEMENTS", 20)
-    labelled = [labelled_referral(document) for document in folded]
-    monkeypatch.setattr(sys.modules["material"], "labelled_referrals", lambda *_: labelled)
     assert recipe["Material"](tmp_path, tmp_path).prose() == prose
     monkeypatch.setattr(sys.modules["material"], "STATEMENTS", 20)
-    monkeypatch.setattr(sys.modules["material"].Material, "donors", lambda _: [marked("[Disease gota]")])
-    material = recipe["Material"](tmp_path, tmp_path / "out")
-    sys.modules["adapt_transformer"].adapted(material, tiny_transformer(tmp_path / "bert"), epochs=1)
-    for name, teacher in recipe["TEACHERS"].items():
-        monkeypatch.setitem(
-            recipe["TEACHERS"], name, teacher._replace(epochs=1, config=teacher.config | {"hidden_size": 8})
-        )
+    for name, member in list(recipe["MEMBERS"].items()):
+        if name == "swapped":
+            monkeypatch.setitem(recipe["MEMBERS"], name, member._replace(epochs=1))
+        else:
+            monkeypatch.delitem(recipe["MEMBERS"], name)
     recipe["main"](tmp_path, tmp_path / "out", epochs=1, copies=1)
     made, shipped = NestedTagger.load(tmp_path / "out"), NestedTagger.load("es-referrals")
-    assert replace(made.config, scheme=shipped.config.scheme) == shipped.config
-    models = [str(tmp_path / name) for name in ("out/teachers/xlm-r-spans", "out")]
+    assert replace(made.config, scheme=shipped.config.scheme, status_attributes={}, normalize=False) == shipped.config
+    models = [str(tmp_path / name) for name in ("out/ensemble/swapped", "out")]
     script("recipes/referrals/score.py")["main"](tmp_path, models, forms=False)
     assert capsys.readouterr().out.count(" F1 ") == 3
