@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from flair_clinical import MultiSingleEntityTagger, read_documents
+from flair_clinical import MultiSingleEntityTagger, NestedTagger, read_documents
 from tests.samples import found, tiny_language_model, tiny_transformer
 
 TEXT = "Madre con cáncer de colon, sin HTA."
@@ -57,6 +57,16 @@ def test_train_in_the_papers_configuration(run, brat_folder, tmp_path):
         "WordVectors",
         "CharacterBiLSTMEmbeddings",
     ]
+
+
+@pytest.mark.parametrize(("options", "frozen"), [(["--layers", 0], 0), (["--freeze", "--mode", "spans"], 1)])
+def test_train_fine_tunes_a_transformer_unless_it_is_frozen(run, brat_folder, tmp_path, options, frozen):
+    bert = tiny_transformer(tmp_path / "bert")
+    assert run("train", brat_folder, "-o", tmp_path / "out", "--epochs", 1, "--transformer", bert, *options)[0] == 0
+    tagger = NestedTagger.load(tmp_path / "out")
+    (branch,) = tagger.branches
+    assert (len(tagger.frozen_embeddings.parts), len(branch.embeddings.contextual_parts)) == (frozen, 1 - frozen)
+    assert len(branch.encoder.forwards) == 2 * frozen
 
 
 def test_convert_works_without_importing_flair_or_torch(brat_folder, tmp_path):

@@ -1,13 +1,19 @@
 from dataclasses import replace
 
+import flair
 import pytest
 from flair.data import Sentence
+from flair.embeddings import TransformerWordEmbeddings
 from hypothesis import given, strategies as st
 
 import flair_clinical as fc
+from flair_clinical.datasets.base import SplitCorpus
+from flair_clinical.datasets.statuses import status_sentences
+from flair_clinical.models import StatusConfig, StatusTagger
 from flair_clinical.models.statuses.passages import passages
 from flair_clinical.records.statuses import TYPES_WITH_STATUS
 from flair_clinical.tokenization import TokenSpan
+from tests.samples import tiny_transformer
 
 TEXT = "Descartar cáncer de mama. Se suspende enalapril. Pendiente ecografía. Refiere tos."
 
@@ -75,3 +81,18 @@ def test_passages_ask_once_about_each_spans_own_words(places):
     parts = passages(words, bytearray(len(words)), spans)
     asked = [part.words[first:stop] for part in parts for _, first, stop in part.asked]
     assert asked == [words[span.first : span.stop] for span in spans]
+
+
+def test_a_status_model_may_read_a_transformer(tmp_path):
+    transformer = TransformerWordEmbeddings(tiny_transformer(tmp_path / "bert"), fine_tune=True)
+    entity = fc.Entity(4, 8, "asma", "Disease")
+    documents = [
+        fc.Document(f"{cue} asma", [replace(entity, status=status)])
+        for cue, status in 8 * [("sin", "negated"), ("con", "patient")]
+    ]
+    sentences = list(status_sentences(documents, fc.Tokenizer()))
+    flair.set_seed(1)
+    model = StatusTagger([transformer], StatusConfig(hidden_size=8, word_dropout=0))
+    fc.train(model, SplitCorpus({"train": sentences}, "cues"), tmp_path, fc.TrainingSettings(max_epochs=15))
+    StatusTagger.load(tmp_path).predict(sentences[:2], label_name="found")
+    assert [sentence.get_label("found").value for sentence in sentences[:2]] == ["negated", "patient"]
