@@ -167,9 +167,11 @@ def command_rows(data: Path, output: Path) -> Iterator[Row]:
         "import flair": ["-c", "import flair"],
         "tag --text": [*ours, "tag", "--text", "Madre con cáncer de colon. No HTA."],
     }
-    for name, arguments in commands.items():
-        run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
-        yield name, f"{median(seconds(run) for _ in range(3)):.2f} s"
+    run = partial(subprocess.run, check=True, capture_output=True)
+    # In rounds, so that a slow minute of a shared machine falls on all commands alike.
+    rounds = [[seconds(partial(run, [sys.executable, *words])) for words in commands.values()] for _ in range(3)]
+    for name, times in zip(commands, zip(*rounds, strict=True), strict=True):
+        yield name, f"{median(times):.2f} s"
 
 
 def growth_rows(data: Path) -> Iterator[Row]:
