@@ -236,7 +236,8 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
     @classmethod
     def _init_model_with_state_dict(cls, state: dict[str, Any], **kwargs: Any) -> ClinerDialogTagger:
         # Files without these settings were written before there was a choice.
-        config = DialogConfig(**{"within_windows": False, "as_printed": True} | cls._stored_config(state))
+        earlier: dict[str, Any] = {"within_windows": False, "as_printed": True}
+        config = DialogConfig(**earlier | cls._stored_config(state))
         tagger = super()._init_model_with_state_dict(state, items=state["items"], config=config)
         tagger.language = (
             KnownLanguage(state["language"]) if "language" in state else KnownLanguage.of_items(tagger.items)
