@@ -50,7 +50,7 @@ def test_an_answer_stays_with_its_question_and_is_named(shipped):
 
 
 def test_a_spanish_dialog_is_refused_with_the_cause(run):
-    status, out, err = run("dialog", "--text", "Doctor: ¿Tiene fiebre?\nPaciente: No")
+    status, out, err = run("dialog", "--text", "Doctor: ¿Fiebre?\nPaciente: No")
     assert (status, out) == (1, "") and "it is in Latin script, and the model reads only Chinese" in err
 
 
@@ -64,7 +64,18 @@ def test_other_scripts_are_refused_too(shipped, text):
 
 def test_short_and_mixed_dialogs_are_not_refused(shipped):
     drugs = "吃了 Motrin, Tylenol, amoxicillin 250 mg bid"
-    texts = [[], [""], ["嗯"], ["38.5"], ["OK", "CT"], ["吃药了吗", drugs], [drugs], ["發燒嗎", "沒有，就是咳嗽"]]
+    texts = [
+        [],
+        [""],
+        ["嗯"],
+        ["38.5"],
+        ["OK", "CT"],
+        ["Motrin"],
+        [drugs],
+        ["吃药了吗", drugs],
+        ["吃的什么药", "Motrin"],
+        ["發燒嗎", "沒有，就是咳嗽"],
+    ]
     assert len(shipped.tag([[("patient", text) for text in dialog] for dialog in texts])) == len(texts)
 
 

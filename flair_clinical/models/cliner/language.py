@@ -77,7 +77,9 @@ class KnownLanguage:
             return None
         words += islice(unread, _WORDS_READ)
         if not any(_is_enough([word.script in known for word in _words(text)]) for text in texts):
-            if sum(word.tells for word in words) < 2:
+            # A lone word may be a drug's name, unless another turn answers it.
+            is_exchange = sum(bool(_WORD.search(text)) for text in texts) > 1
+            if sum(word.tells for word in words) < (1 if is_exchange else 2):
                 return None
             ((script, _),) = Counter(word.script for word in words if word.script not in known).most_common(1)
             return (
