@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .pair_attention import rows_in_ranges
+from .path_sums import LEAST_SCORE
 
 
 class LabelAttention(nn.Module):
@@ -29,7 +30,7 @@ class LabelAttention(nn.Module):
         scores = (states @ labels.T).flatten().index_select(0, tokens * len(labels) + label_rows[pairs])
         scores = scores / states.shape[-1] ** 0.5
         highest = scores.new_zeros(len(starts)).scatter_reduce(0, pairs, scores.detach(), "amax", include_self=False)
-        strengths = (scores - highest[pairs]).exp()
+        strengths = (scores - highest[pairs]).clamp(min=LEAST_SCORE).exp()
         weights = strengths / torch.zeros_like(highest).index_add(0, pairs, strengths).index_select(0, pairs)
         offsets = (stops - starts).cumsum(0) - (stops - starts)
         return nn.functional.embedding_bag(tokens, states, offsets, mode="sum", per_sample_weights=weights), weights

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from .precision import in_float32
 
 _HEADS = 4
-# Scores are capped, so that a softmax needs no maximum by query to stay finite.
-_HIGHEST_SCORE = 40.0
+# Scores are capped, so that a softmax needs no maximum by query to stay finite and above denormal numbers.
+_SCORE_LIMIT = 40.0
 
 
 class Pairs(NamedTuple):
@@ -56,11 +56,11 @@ class PairAttention(nn.Module):
         count, normed = len(queries), self.norm(queries)
         used, key_rows = pairs.keys.unique(return_inverse=True)
         projected = self.key_and_value(keys.index_select(0, used)).unflatten(1, (2, _HEADS, -1))
-        key, value = (part.index_select(0, key_rows) for part in projected.unbind(1))
+        key, value = (part.contiguous().index_select(0, key_rows) for part in projected.unbind(1))
         query = self.query(normed).unflatten(1, (_HEADS, -1)).index_select(0, pairs.queries)
         relation_rows = pairs.queries * self.relations + pairs.relations
         biases = self.relation_scores(normed).view(-1, _HEADS).index_select(0, relation_rows)
-        strengths = ((query * key).sum(-1) / key.shape[-1] ** 0.5 + biases).clamp(max=_HIGHEST_SCORE).exp()
+        strengths = ((query * key).sum(-1) / key.shape[-1] ** 0.5 + biases).clamp(-_SCORE_LIMIT, _SCORE_LIMIT).exp()
         totals = 1 + _sums(strengths, pairs.queries, count)
         weights = strengths / totals.index_select(0, pairs.queries)
         attended = _sums((weights[..., None] * value).flatten(1), pairs.queries, count)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import cast
 
 import torch
 from flair.embeddings import TokenEmbeddings
@@ -64,12 +65,24 @@ class WindowEncoder(nn.Module):
         ]
         return sequences.groups.join_sequences(means)
 
-    def _encode(self, sequences: WordSequences) -> Tensor:
+    def _inputs(self, sequences: WordSequences) -> Tensor:
         parts = with_word_dropout(self.embeddings.flat(sequences.tokens), self.word_dropout * self.training)
-        states = torch.cat([*parts, self.kinds(sequences.kinds)], dim=-1)
+        return torch.cat([*parts, self.kinds(sequences.kinds)], dim=-1)
+
+    def _projected(self, sequences: WordSequences) -> Tensor:
+        """In prediction each distinct word is projected once. Earlier designs keep the rounding that they had."""
+        if self.training or self.embeddings.contextual_parts or not self.within_windows:
+            return self.projection(self._inputs(sequences))
+        tokens, layer = sequences.tokens, cast(nn.Linear, self.projection[-1])
+        words = torch.cat(list(map(tokens.vocabulary.vectors, self.embeddings.parts)), dim=-1)
+        by_word = nn.functional.linear(words, layer.weight[:, :-_KIND_SIZE], layer.bias)
+        by_kind = nn.functional.linear(self.kinds.weight, layer.weight[:, -_KIND_SIZE:])
+        return by_word.index_select(0, tokens.flat_places).add_(by_kind.index_select(0, sequences.kinds))
+
+    def _encode(self, sequences: WordSequences) -> Tensor:
         if self.lstm is not None:
-            groups = sequences.groups
+            states, groups = self._inputs(sequences), sequences.groups
             return self.norm(groups.join_tokens([self.lstm(group.pad(states), group.lengths) for group in groups]))
-        states = self.projection(states)
+        states = self._projected(sequences)
         reach = sequences.word_list_ids if self.within_windows else sequences.sequence_ids
         return self.norm(states if self.convolutions is None else self.convolutions(states, reach))
