@@ -19,6 +19,7 @@ from flair_clinical import (
     Entity,
     NestedTagger,
     TrainingSettings,
+    Turn,
     read_documents,
     write_dialogs,
     write_documents,
@@ -90,8 +91,11 @@ def readers_files(splits, dialog_splits, tmp_path_factory):
         write_documents(documents, folder / name)
     write_documents([*splits["train"], *splits["dev"]], folder / "more.jsonl")
     write_documents(documents, folder / "waiting-list/conll/train.conll")
+    # The shipped model refuses a dialog that has no turn in its language.
+    dialogs = [*dialog_splits["train"][:4], dialog_splits["dev"][0]]
+    dialogs = [replace(dialog, turns=[*dialog.turns, Turn("doctor", "好的")]) for dialog in dialogs]
     for name in ("dialogs.jsonl", "DATA/dialogs/cmdd/dialogs.jsonl"):
-        write_dialogs([*dialog_splits["train"][:4], dialog_splits["dev"][0]], folder / name)
+        write_dialogs(dialogs, folder / name)
     referrals = pl.read_csv(ROOT / "recipes/samples/waiting-list.csv", separator=";", infer_schema=False)
     referrals.with_columns(COMUNA=pl.lit("Arica")).write_excel(folder / "lista.xlsx")
     referrals.head(6).write_excel(folder / "last-week.xlsx")
