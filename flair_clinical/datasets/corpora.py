@@ -1,7 +1,6 @@
 """Flair corpora of nested entities."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -54,8 +53,8 @@ class DocumentCorpus(SplitCorpus[Sentence]):
     @classmethod
     def from_flair(cls, corpus: Corpus[Sentence], label_type: str = "ner") -> Self:
         """The sentences of one of Flair's corpora, such as a `ColumnCorpus`, with their own tokens."""
-        splits: dict[str, Any] = {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
-        if not all(isinstance(point, Sentence) for split in splits.values() for point in islice(split or (), 1)):
+        splits: dict[str, Any] = {name: getattr(corpus, name, None) for name in ("train", "dev", "test")}
+        if not isinstance(corpus, Corpus) or any(not isinstance(own[0], Sentence) for own in splits.values() if own):
             raise TypeError(f"expected a corpus of sentences, got a {type(corpus).__name__}")
         documents = {name: [document_of(item, label_type) for item in split] for name, split in splits.items() if split}
         return cls(documents, label_type=label_type, name=corpus.name)

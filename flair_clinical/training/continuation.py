@@ -71,6 +71,7 @@ def grown_tagger(tagger: NestedTagger, types: list[str], parents: dict[str, str]
     grown = type(tagger)(embeddings, [*tagger.entity_types, *types], config, tagger.text_tokenizer)
     for new, old in zip(grown.branches, tagger.branches, strict=False):
         new.inherit(old)
+    grown.frozen_embeddings.scalers.load_state_dict(tagger.frozen_embeddings.scalers.state_dict())
     grown.model_card = tagger.model_card
     return grown.with_statuses(tagger.own_status_tagger)
 

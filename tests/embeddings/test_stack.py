@@ -5,10 +5,17 @@ import torch
 from flair.data import Sentence
 from flair.embeddings import StackedEmbeddings, TransformerWordEmbeddings
 
-from flair_clinical import MultiSingleEntityTagger, TrainingSettings, WordShapeEmbeddings, train
+from flair_clinical import (
+    DocumentCorpus,
+    MultiSingleEntityTagger,
+    TrainingSettings,
+    WordShapeEmbeddings,
+    continue_training,
+    train,
+)
 from flair_clinical.embeddings import EmbeddingStack, TokenBatch, WordSequence
 from flair_clinical.embeddings.scaling import Standardizer
-from tests.samples import small_tagger, tiny_language_model, tiny_transformer
+from tests.samples import marked, small_tagger, tiny_language_model, tiny_transformer
 
 TEXTS = ["Madre con cáncer de colon.", "asma " * 400, "\u200b 😷 HTA"]
 
@@ -89,7 +96,11 @@ def test_frozen_vectors_reach_the_bilstm_centred_and_scaled_and_the_scale_is_sto
     texts = [sentence.to_tokenized_string() for sentence in corpus.train]
     vectors = vectors_of(tagger.frozen_embeddings, texts)
     assert vectors.mean(0).abs().max() < 0.1 and vectors.std().item() == pytest.approx(0.5, abs=0.1)
-    torch.testing.assert_close(vectors_of(MultiSingleEntityTagger.load(tmp_path).frozen_embeddings, texts), vectors)
+    loaded = MultiSingleEntityTagger.load(tmp_path)
+    other = DocumentCorpus({"train": [marked("[Disease gota] úrica")]})
+    continued = continue_training(loaded, other, tmp_path / "more", TrainingSettings(max_epochs=1))
+    for model in (loaded, continued):
+        torch.testing.assert_close(vectors_of(model.frozen_embeddings, texts), vectors)
 
 
 def test_a_standardizer_measures_the_same_in_parts_as_at_once():
