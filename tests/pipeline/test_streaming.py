@@ -17,7 +17,7 @@ LINES = {"tag": lambda n: {"text": f"asma {n}"}, "dialog": lambda n: {"turns": [
 def test_tagging_keeps_pace_with_reading_and_keeps_the_lines_before_a_bad_one(run, tmp_path, monkeypatch, command):
     read, read_by_step, parse = [], [], json_values.parse_json
     tagger = SimpleNamespace(tag=lambda records: read_by_step.append(len(read)) or list(records))
-    tagger.tag_quietly = tagger.tag
+    tagger.tag_quietly, tagger.in_known_language = tagger.tag, iter
     loader = {"tag": "load_tagger", "dialog": "load_dialog_tagger"}[command]
     monkeypatch.setattr(import_module(f"flair_clinical.cli.{command}"), loader, lambda name: tagger)
     monkeypatch.setattr(json_values, "parse_json", lambda *arguments: read.append(None) or parse(*arguments))
