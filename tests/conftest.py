@@ -103,7 +103,10 @@ def dialog_file(dialog_splits, tmp_path_factory):
 def dialog_model_folder(request, dialog_splits, tmp_path_factory):
     from flair_clinical import DialogCorpus, TrainingSettings, train
 
-    folder, is_paper = tmp_path_factory.mktemp("dialog-model"), request.param == "pointer"
+    folder, is_paper = tmp_path_factory.getbasetemp() / f"dialog-model-{request.param}", request.param == "pointer"
+    # pytest drops this fixture whenever its parameter changes, which is in every file.
+    if (folder / "model.safetensors").exists():
+        return folder
     epochs, rate = (20, 0.02) if is_paper else (8, 0.004)
     settings = TrainingSettings(max_epochs=epochs, learning_rate=rate, bfloat16=False)
     train(small_dialog_tagger(head=request.param, memory=is_paper), DialogCorpus(dialog_splits), folder, settings)

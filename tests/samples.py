@@ -100,6 +100,7 @@ def tiny_language_model(recurrent_type="LSTM", **options):
 
 
 def tiny_transformer(folder):
+    import torch
     from transformers import BertConfig, BertModel, BertTokenizerFast
 
     letters = list("abcdefghijklmnopqrstuvwxyz.,;")
@@ -108,7 +109,9 @@ def tiny_transformer(folder):
     (folder / "vocab.txt").write_text("\n".join(vocabulary))
     BertTokenizerFast(str(folder / "vocab.txt"), model_max_length=128).save_pretrained(folder)
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
-    BertModel(BertConfig(vocab_size=len(vocabulary), max_position_embeddings=128, **sizes)).save_pretrained(folder)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(1)
+        BertModel(BertConfig(vocab_size=len(vocabulary), max_position_embeddings=128, **sizes)).save_pretrained(folder)
     return str(folder)
 
 

@@ -27,16 +27,15 @@ class _Stretch(NamedTuple):
 
 
 def with_swapped_mentions(
-    documents: Sequence[Document], copies: int = 1, seed: int = 1, share: float = 0.35, donors: Sequence[Document] = ()
+    documents: Sequence[Document], copies: int = 1, seed: int = 1, share: float = 0.35
 ) -> Iterator[Document]:
     """Each document `copies` times, with a `share` of its outermost entities replaced by others of their types.
 
     What is nested in a mention goes with it. Attributes and relations depend on the context, and are left out.
-    `donors` are further documents to take mentions from.
     """
     rng, mentions = random.Random(seed), defaultdict(list)
     sources = [(document, _outermost(document)) for document in documents]
-    for document, entities in (*sources, *((donor, _outermost(donor)) for donor in donors)):
+    for document, entities in sources:
         for entity in entities:
             mentions[entity.type].append(_Stretch(document, entity.start, entity.end))
     for document, entities in copies * sources:
@@ -48,14 +47,12 @@ def with_swapped_mentions(
         yield _joined([*stretches, _Stretch(document, done, len(document.text))])
 
 
-def varied_texts(
-    documents: Sequence[Document], copies: int = 1, seed: int = 1, donors: Sequence[Document] = ()
-) -> Iterator[str]:
+def varied_texts(documents: Sequence[Document], copies: int = 1, seed: int = 1) -> Iterator[str]:
     """Each text `copies` times, with swapped mentions, a few replaced words and typos. Unchanged copies are skipped."""
     rng = random.Random(seed)
-    words = sorted({word.lower() for document in (*documents, *donors) for word in _LONG_WORD.findall(document.text)})
+    words = sorted({word.lower() for document in documents for word in _LONG_WORD.findall(document.text)})
     for document, swapped in zip(
-        copies * [*documents], with_swapped_mentions(documents, copies, seed, 0.5, donors), strict=True
+        copies * [*documents], with_swapped_mentions(documents, copies, seed, 0.5), strict=True
     ):
         # A tagger varies letter case by itself (`recase`), and its embeddings do not see accents.
         text = _LONG_WORD.sub(lambda word: _varied(word[0], words, rng), swapped.text)

@@ -84,6 +84,7 @@ def test_passages_ask_once_about_each_spans_own_words(places):
 
 
 def test_a_status_model_may_read_a_transformer(tmp_path):
+    flair.set_seed(1)
     transformer = TransformerWordEmbeddings(tiny_transformer(tmp_path / "bert"), fine_tune=True)
     entity = fc.Entity(4, 8, "asma", "Disease")
     documents = [
@@ -91,8 +92,9 @@ def test_a_status_model_may_read_a_transformer(tmp_path):
         for cue, status in 8 * [("sin", "negated"), ("con", "patient")]
     ]
     sentences = list(status_sentences(documents, fc.Tokenizer()))
-    flair.set_seed(1)
     model = StatusTagger([transformer], StatusConfig(hidden_size=8, word_dropout=0))
-    fc.train(model, SplitCorpus({"train": sentences}, "cues"), tmp_path, fc.TrainingSettings(max_epochs=15))
+    # This transformer has random weights, so it needs a higher rate than a pretrained one.
+    settings = fc.TrainingSettings(max_epochs=30, learning_rate=0.02, pretrained_learning_rate=0.01)
+    fc.train(model, SplitCorpus({"train": sentences}, "cues"), tmp_path, settings)
     StatusTagger.load(tmp_path).predict(sentences[:2], label_name="found")
     assert [sentence.get_label("found").value for sentence in sentences[:2]] == ["negated", "patient"]
