@@ -7,9 +7,10 @@ from .integer_bilstm import integer_states
 from .label_attention import LabelAttention
 from .length_groups import LengthGroups, batches_by_length
 from .memory import IdenticalTokenMemory
-from .pair_attention import PairAttention, Pairs, rows_in_ranges
+from .pair_attention import PairAttention, Pairs
 from .path_sums import IMPOSSIBLE
 from .pointer import SpanPointer, pointed_spans
+from .ranges import rows_in_ranges
 from .relative_attention import RelativeAttention
 from .span_vectors import PairVectors, SpanVectors, candidate_pairs, merged_states
 from .window_attention import FollowingWindowAttention

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from .path_sums import IMPOSSIBLE, LEAST_SCORE, PathSums, best_tags, expected_moves
 from .precision import in_float32
+from .ranges import rows_in_ranges
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
 # (sequence, type, first, stop, probability). The probability is 1 unless the entity is a teacher's guess.
@@ -124,13 +125,8 @@ class CrfBank(nn.Module):
         firsts, lasts = ((shares >= threshold).flatten().nonzero()[:, 0] for shares in (opens, closes))
         _, kinds, tokens = begin.shape
         nearest = torch.searchsorted(lasts, firsts)
-        counts = torch.searchsorted(lasts, (firsts // tokens + 1) * tokens) - nearest
-        first_index = torch.repeat_interleave(counts)
-        first = firsts[first_index]
-        last = lasts[
-            torch.arange(len(first_index), device=first_index.device)
-            + (nearest - counts.cumsum(0) + counts)[first_index]
-        ]
+        first_index, last_index = rows_in_ranges(nearest, torch.searchsorted(lasts, (firsts // tokens + 1) * tokens))
+        first, last = firsts[first_index], lasts[last_index]
         sequence_and_kind = first // tokens
         return torch.stack(
             [sequence_and_kind // kinds, sequence_and_kind % kinds, first % tokens, last % tokens + 1], dim=1

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from .pair_attention import rows_in_ranges
 from .path_sums import LEAST_SCORE
+from .ranges import rows_in_ranges
 
 
 class LabelAttention(nn.Module):

@@ -20,13 +20,6 @@ class Pairs(NamedTuple):
     relations: Tensor
 
 
-def rows_in_ranges(starts: Tensor, stops: Tensor) -> tuple[Tensor, Tensor]:
-    """Lay the ranges (ranges,) end to end, and return for each of their rows the range's number and the row."""
-    lengths = (stops - starts).clamp(min=0)
-    numbers = torch.repeat_interleave(lengths)
-    return numbers, torch.arange(len(numbers), device=starts.device) + (stops - lengths.cumsum(0))[numbers]
-
-
 class PairAttention(nn.Module):
     """A residual block of attention and a feed-forward layer.
 

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from .ranges import rows_in_ranges
+
 _DISTANCE_BUCKETS = (-32, -16, -8, -4, -2, -1, 0, 1, 2, 3, 5, 9, 17, 33)
 _MAX_SPANS_BETWEEN = 3
 
@@ -91,6 +93,5 @@ def _mean_states(states: Tensor, sequence: Tensor, first: Tensor, stop: Tensor) 
     """The mean of each stretch of (tokens, batch, size), and zeros for an empty one."""
     sizes = (stop - first).clamp(min=0)
     offsets = sizes.cumsum(0) - sizes
-    span_index = torch.repeat_interleave(sizes)
-    steps = torch.arange(len(span_index), device=span_index.device) + (first - offsets)[span_index]
+    span_index, steps = rows_in_ranges(first, stop)
     return nn.functional.embedding_bag(steps * states.shape[1] + sequence[span_index], states.flatten(0, 1), offsets)
