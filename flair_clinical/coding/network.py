@@ -48,12 +48,9 @@ class CodeNetwork(nn.Module):
         """The indices and probabilities of the codes of a few categories, both (mentions, categories, codes in one)."""
         category_scores, categories = self.category_scores(queries).topk(_CATEGORIES_TRIED)
         codes = self.members[categories]
-        is_code = codes >= 0
-        mentions, tried = is_code.nonzero()[:, 0], codes[is_code]
-        products = torch.linalg.vecdot(self.weights["codes"].index_select(0, tried), queries.index_select(0, mentions))
-        scores = torch.full(codes.shape, -torch.inf).masked_scatter_(
-            is_code, products + self.weights["code_bias"][tried]
-        )
+        rows = codes.flatten(1).clamp(min=0)
+        products = queries[:, None] @ nn.functional.embedding(rows, self.weights["codes"]).mT
+        scores = (products[:, 0] + self.weights["code_bias"][rows]).view_as(codes).masked_fill_(codes < 0, -torch.inf)
         mixed = torch.lerp(scores.logsumexp(2), category_scores, _CATEGORY_WEIGHT)
         return codes, (mixed / self.weights["temperature"]).softmax(1)[:, :, None] * scores.softmax(2)
 

@@ -12,6 +12,7 @@ from flair.embeddings import StackedEmbeddings, TokenEmbeddings, TransformerWord
 from torch import Tensor, nn
 
 from ..layers import batches_by_length
+from ..layers.length_groups import BATCH_TOKENS
 from .scaling import Rescaler, Standardizer
 from .storage import embedding_from_params, embedding_params
 from .token_batch import TokenBatch, WordSequence
@@ -54,6 +55,11 @@ class EmbeddingStack(nn.Module):
     @property
     def contextual_parts(self) -> list[nn.Module]:
         return [part for part in self.parts if not isinstance(part, WordFormEmbeddings)]
+
+    @property
+    def batch_tokens(self) -> int:
+        """How many tokens to read at once in prediction. Vectors of words alone take little memory."""
+        return BATCH_TOKENS if self.contextual_parts else 4 * BATCH_TOKENS
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Flair's transformer embeddings can be neither pickled nor deep-copied, but they can be rebuilt.

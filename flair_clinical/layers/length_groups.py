@@ -6,23 +6,30 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-_BATCH_TOKENS = 4096
+BATCH_TOKENS = 4096
+# A step of a recurrent layer costs a processor about as much in calls as this many more sequences would.
+_CALLS_IN_SEQUENCES = 32
 
 
 def batches_by_length(
-    lengths: Sequence[int], most_sequences: int | None = None, tokens: int = _BATCH_TOKENS, spread: float = torch.inf
+    lengths: Sequence[int], most_sequences: int | None = None, tokens: int = BATCH_TOKENS, spread: float = torch.inf
 ) -> Iterator[list[int]]:
     """Yield batches of indices, shortest sequences first.
 
     A batch has at most `tokens` tokens once padded, and its longest sequence is at most `spread` times its shortest.
+    It also ends once its padding would cost more than another batch does.
     """
     batch: list[int] = []
+    filled = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        is_full = (len(batch) + 1) * lengths[index] > tokens or len(batch) == most_sequences
-        if batch and (is_full or lengths[index] > spread * lengths[batch[0]]):
+        length = lengths[index]
+        is_full = (len(batch) + 1) * length > tokens or len(batch) == most_sequences
+        is_wasteful = len(batch) * length - filled > _CALLS_IN_SEQUENCES * length
+        if batch and (is_full or is_wasteful or length > spread * lengths[batch[0]]):
             yield batch
-            batch = []
+            batch, filled = [], 0
         batch.append(index)
+        filled += length
     if batch:
         yield batch
 

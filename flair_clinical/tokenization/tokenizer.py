@@ -4,7 +4,7 @@ import re
 import threading
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -123,9 +123,10 @@ class Tokenizer:
 
     @cached_property
     def _cut_runs(self) -> set[str] | None:
-        """The only lone words that spaCy's rules may cut: those in its special cases. None if it has no rules."""
-        cases = getattr(self._spacy, "rules", None)
-        return None if cases is None else {run for case in cases if len(cases[case]) > 1 for run in _RUN.findall(case)}
+        """The only words that spaCy's rules may cut: those in its special cases. None if it has no rules."""
+        if (cases := getattr(self._spacy, "rules", None)) is None:
+            return None
+        return {run for case in cases if len(cases[case]) > 1 for run in _RUN.findall(case) if len(run) > 1}
 
     def _cut_chunk(self, chunk: str) -> tuple[Offsets, ...]:
         if (plain := _ONE_RUN.fullmatch(chunk)) and self._cut_runs is not None and plain[1] not in self._cut_runs:
@@ -138,8 +139,9 @@ class Tokenizer:
         return tuple((seen[start], _MARKS.match(chunk, seen[end - 1] + 1).end()) for start, end in pairwise(boundaries))
 
     def _boundaries(self, chunk: str) -> list[int]:
-        cuts = {len(chunk), *(match.start() for rule in (_RUN, _GLUED) for match in rule.finditer(chunk))}
-        if len(chunk) <= _LONGEST_SPACY_CHUNK:
+        runs = _RUN.findall(chunk)
+        cuts = {0, *accumulate(map(len, runs)), *(match.start() for match in _GLUED.finditer(chunk))}
+        if len(chunk) <= _LONGEST_SPACY_CHUNK and (self._cut_runs is None or not self._cut_runs.isdisjoint(runs)):
             # Outside a memory zone, spaCy keeps every string that it has seen.
             with self._lock, self._spacy.vocab.memory_zone():
                 cuts.update(token.idx for token in self._spacy(chunk))

@@ -8,7 +8,7 @@ import logging
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -53,17 +53,18 @@ def main(
     output: Path,
     part: Annotated[list[Part] | None, typer.Option(help="By default, all.")] = None,
     peer_epochs: int = 8,
+    rounds: Annotated[int, typer.Option(help="Referrals, streams and commands get the median of so many.")] = 3,
     width: Annotated[int, typer.Option(help="Of the paper's language models.")] = 2048,
     avx2: Annotated[bool, typer.Option("--avx2", help="Hold PyTorch to what an office computer has.")] = False,
 ) -> None:
     os.environ.update(AVX2 if avx2 else {})
     output.mkdir(parents=True, exist_ok=True)
     parts = {
-        Part.REFERRALS: referral_rows(data, output, peer_epochs),
-        Part.STREAM: stream_rows(data),
+        Part.REFERRALS: referral_rows(data, output, peer_epochs, rounds),
+        Part.STREAM: stream_rows(data, rounds),
         Part.PAPER: paper_rows(data, width),
         Part.DIALOGS: dialog_rows(data),
-        Part.COMMANDS: command_rows(data, output),
+        Part.COMMANDS: command_rows(data, output, rounds),
         Part.GROWTH: growth_rows(data),
     }
     for name in part or Part:
@@ -77,22 +78,29 @@ def apart(cores: int, function: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(function, *arguments).result()
 
 
-def referral_rows(data: Path, output: Path, peer_epochs: int) -> Iterator[Row]:
+def in_rounds(tasks: Sequence[Callable[[], Any]], rounds: int) -> Iterator[tuple[Any, ...]]:
+    """Each task's results. The tasks take turns, so that a slow minute of a shared machine falls on all alike."""
+    return zip(*([task() for task in tasks] for _ in range(rounds)), strict=True)
+
+
+def referral_rows(data: Path, output: Path, peer_epochs: int, rounds: int) -> Iterator[Row]:
     peers = [output / f"{kind}-{peer_epochs}" for kind in spacy_peers.CONFIGS]
     for kind, path in zip(spacy_peers.CONFIGS, peers, strict=True):
         if not path.exists():
             apart(1, spacy_peers.train_peer, kind, data, path, peer_epochs)
     ours = ("tag", "tag without codes", "tag without codes or statuses", "tag in float32", "predict")
     systems = [*((system, 1) for system in (*peers, *ours)), ("tag", 2)]
-    for system, cores in systems:
-        rate, latency, f1 = apart(cores, referral_figures, system, data)
+    tasks = [partial(apart, cores, referral_figures, system, data) for system, cores in systems]
+    for (system, cores), results in zip(systems, in_rounds(tasks, rounds), strict=True):
+        rate, latency, f1 = map(median, zip(*results, strict=True))
         figures = f"{rate:.0f} a second, {1000 * latency:.1f} ms for one, F1 {100 * f1:.2f}"
         yield f"{getattr(system, 'name', system)}, {cores} cores", figures
 
 
-def stream_rows(data: Path) -> Iterator[Row]:
-    for cores in (1, 2):
-        yield f"a long stream, {cores} cores", f"{apart(cores, referral_stream_rate, data, cores):.0f} a second"
+def stream_rows(data: Path, rounds: int) -> Iterator[Row]:
+    tasks = [partial(apart, cores, referral_stream_rate, data, cores) for cores in (1, 2)]
+    for cores, rates in enumerate(in_rounds(tasks, rounds), start=1):
+        yield f"a long stream, {cores} cores", f"{median(rates):.0f} a second"
 
 
 def referral_figures(system: str | Path, data: Path) -> tuple[float, float, float]:
@@ -156,7 +164,7 @@ def dialog_rate(data: Path) -> float:
     return len(dialogs[2:]) / seconds(partial(tagger.tag, dialogs[2:]))
 
 
-def command_rows(data: Path, output: Path) -> Iterator[Row]:
+def command_rows(data: Path, output: Path, rounds: int) -> Iterator[Row]:
     ours, small, whole = ["-m", "flair_clinical"], SAMPLES / "annotated", data / "waiting-list/brat"
     commands = {
         "--help": [*ours, "--help"],
@@ -168,9 +176,8 @@ def command_rows(data: Path, output: Path) -> Iterator[Row]:
         "tag --text": [*ours, "tag", "--text", "Madre con cáncer de colon. No HTA."],
     }
     run = partial(subprocess.run, check=True, capture_output=True)
-    # In rounds, so that a slow minute of a shared machine falls on all commands alike.
-    rounds = [[seconds(partial(run, [sys.executable, *words])) for words in commands.values()] for _ in range(3)]
-    for name, times in zip(commands, zip(*rounds, strict=True), strict=True):
+    tasks = [partial(seconds, partial(run, [sys.executable, *words])) for words in commands.values()]
+    for name, times in zip(commands, in_rounds(tasks, rounds), strict=True):
         yield name, f"{median(times):.2f} s"
 
 

@@ -1,14 +1,16 @@
 import textwrap
+from functools import cache
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import example, given, strategies as st
 
 from flair_clinical import InputError, Tokenizer, read_splits
-from flair_clinical.tokenization import MAX_WINDOW_TOKENS, cut_windows, fold, frequent_words
+from flair_clinical.tokenization import MAX_WINDOW_TOKENS, cut_windows, fold, frequent_words, load_spacy
 from tests.samples import awkward_texts
 
 TOKENIZER = Tokenizer()
+blank = cache(load_spacy)
 
 
 def words(text, tokenizer=TOKENIZER):
@@ -29,6 +31,17 @@ def words(text, tokenizer=TOKENIZER):
 )
 def test_cuts(text, expected):
     assert words(text) == expected.split()
+
+
+PIECES = ["pal", "Dr", "EE", "UU", "can", "not", "t", "km", "am", "10", "5", *".,'-/(°$"]
+
+
+@pytest.mark.parametrize("tokenizer", [TOKENIZER, Tokenizer("en")], ids=repr)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join))
+@example("(pal,5")
+@example("cannot/10km")
+def test_no_cut_of_spacys_is_skipped(tokenizer, chunk):
+    assert {token.idx for token in blank(tokenizer.pipeline)(chunk)} <= {start for start, _ in tokenizer(chunk)}
 
 
 @given(awkward_texts)

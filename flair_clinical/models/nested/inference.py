@@ -13,6 +13,7 @@ from torch import Tensor
 from ...datasets import make_sentence
 from ...embeddings import EmbeddingStack, TokenBatch, Vocabulary, WordSequence
 from ...layers import batches_by_length, integer_states
+from ...layers.length_groups import BATCH_TOKENS
 from ...records import Offsets
 from ...records.rules import Rule
 from ...runtime.devices import has_int8, mixed_precision
@@ -77,6 +78,12 @@ class Network:
         """Whether a word's vector is the same in any context."""
         return not (self.frozen_embeddings.contextual_parts or self.branches[0].embeddings.contextual_parts)
 
+    @property
+    def batch_tokens(self) -> int:
+        """Every branch's states are kept until the batch is decoded, so the branches share the room."""
+        room = min(self.frozen_embeddings.batch_tokens, self.branches[0].embeddings.batch_tokens)
+        return max(room // len(self.branches), BATCH_TOKENS)
+
     def _float_states(self, batch: TokenBatch) -> list[Tensor]:
         frozen = self.frozen_embeddings(batch)
         return [branch(batch, frozen).float() for branch in self.branches]
@@ -97,7 +104,7 @@ def find_spans(network: Network, read: ReadTexts, batch_size: int | None) -> lis
     """Each text's entities with their details. Either all texts have their entities given, or none."""
     texts = read.texts
     found: list[list[TokenSpan]] = [[] for _ in texts]
-    for windows, batch in _batches(read, batch_size):
+    for windows, batch in _batches(network, read, batch_size):
         encoded = network.encode(batch)
         if texts[0].given is None:
             entities = _decoded(encoded, batch.lengths, network.config.threshold)
@@ -115,7 +122,7 @@ def find_spans(network: Network, read: ReadTexts, batch_size: int | None) -> lis
 def guess_spans(network: Network, texts: Sequence[TokenizedText], threshold: float) -> list[list[TokenSpan]]:
     """Every entity that is at least this likely, rival readings included, and without details."""
     found: list[list[TokenSpan]] = [[] for _ in texts]
-    for windows, batch in _batches(read_texts(texts)):
+    for windows, batch in _batches(network, read_texts(texts)):
         for branch, states in network.encode(batch):
             for window, spans in zip(windows, branch.entities(states, batch.lengths, threshold), strict=True):
                 found[window.text_index] += (span.shifted(window.first) for span in spans)
@@ -134,10 +141,13 @@ def _windows(read: ReadTexts) -> Iterator[Window]:
             yield Window(sequence, index, indices.start, given_within)
 
 
-def _batches(read: ReadTexts, batch_size: int | None = None) -> Iterator[tuple[list[Window], TokenBatch]]:
+def _batches(
+    network: Network, read: ReadTexts, batch_size: int | None = None
+) -> Iterator[tuple[list[Window], TokenBatch]]:
     """Windows of like length."""
     windows = list(_windows(read))
-    for indices in batches_by_length([len(window.sequence.words) for window in windows], batch_size):
+    lengths = [len(window.sequence.words) for window in windows]
+    for indices in batches_by_length(lengths, batch_size, network.batch_tokens):
         chosen = [windows[index] for index in indices]
         yield chosen, TokenBatch([window.sequence for window in chosen], read.vocabulary)
 

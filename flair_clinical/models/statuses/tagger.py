@@ -31,7 +31,6 @@ _OF_ALL = (Status.PATIENT, Status.PAST, Status.NEGATED, Status.RELATIVE)
 _OF_PROBLEMS = (*_OF_ALL, Status.SUSPECTED, Status.VISIT)
 _STATUSES_BY_KIND = (_OF_PROBLEMS, (*_OF_ALL, Status.ALLERGY), (*_OF_ALL, Status.PENDING, Status.VISIT), _OF_PROBLEMS)
 _MARK_SIZE = 16
-_BATCH_TOKENS = 8192
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class StatusTagger(ClinicalModel[Sentence]):
         answers: list[list[Detail]] = [[] for _ in parts]
         vocabulary = vocabulary or Vocabulary(part.words for part in parts)
         with self._predicting():
-            for indices in batches_by_length([len(part.words) for part in parts], tokens=_BATCH_TOKENS):
+            for indices in batches_by_length([len(part.words) for part in parts], tokens=self.embeddings.batch_tokens):
                 logits = self._logits([parts[index] for index in indices], vocabulary, not exact and has_int8())
                 scores, choices = logits.softmax(1).cpu().max(1)
                 owners = (index for index in indices for _ in parts[index].asked)
