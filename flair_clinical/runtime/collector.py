@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -26,5 +27,10 @@ def lasting_objects() -> Iterator[None]:
     with collector_paused():
         yield
         gc.freeze()
-    # Extension modules that find their types still alive at the exit print pages about leaks.
-    atexit.register(gc.unfreeze)
+    atexit.register(_release_for_triton)
+
+
+def _release_for_triton() -> None:
+    """Triton prints pages about leaks if its types outlive the program. To free all frozen objects takes a second."""
+    if "triton" in sys.modules:
+        gc.unfreeze()
