@@ -19,8 +19,9 @@ _ZERO, _UNIT = 128, 127
 _FLOAT_ZERO, _ROUNDED_ZERO, _HALF = torch.tensor([_ZERO, _ZERO + 0.5, 0.5]).unbind()
 # AVX2 adds two products in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = 63
-# For so few products, calling and compiling the integer kernel takes longer than the same exact sums do in floats.
-_FEW_PRODUCTS = 1_000_000
+# For so few sequences, or products in a step, calling and compiling the integer kernel takes longer than the same exact
+# sums do in floats.
+_FEW_SEQUENCES, _FEW_PRODUCTS = 4, 1_000_000
 # The inputs of this many rows are multiplied at once, and still fit a core's cache.
 _ROWS_AT_ONCE = 256
 
@@ -33,13 +34,13 @@ class _Weights:
         rounded = (weights / scales).round()
         self._scales = scales.mT / _UNIT
         self._floats = rounded.mT.contiguous()
-        self._few_rows = _FEW_PRODUCTS // rounded[0].numel()
+        self._few_sequences = max(_FEW_SEQUENCES, _FEW_PRODUCTS // rounded[0].numel())
         self._packed = [torch.ops.onednn.qlinear_prepack(matrix.to(torch.int8), None) for matrix in rounded]
         self._no_scaling = torch.ones(weights.shape[1]), torch.zeros(weights.shape[1], dtype=torch.long)
 
-    def multiply(self, values: Tensor, plus: Tensor, out: Tensor) -> Tensor:
+    def multiply(self, values: Tensor, plus: Tensor, out: Tensor, batch: int) -> Tensor:
         """Map bytes (2, rows, inputs) to `plus` + their product, in `out` (2, rows, outputs)."""
-        if values.shape[1] <= self._few_rows:
+        if batch <= self._few_sequences:
             return torch.addcmul(plus, torch.bmm(values - _FLOAT_ZERO, self._floats), self._scales, out=out)
         for rows, packed, base, scales, result in zip(values, self._packed, plus, self._scales, out, strict=True):
             sums = torch.ops.onednn.qlinear_pointwise.default(
@@ -68,7 +69,7 @@ class _Layer:
         scales = vectors.abs().amax(1, keepdim=True).clamp(min=1e-12)
         values = torch.addcmul(_ROUNDED_ZERO, vectors, _UNIT / scales).to(torch.uint8)
         table = torch.empty(2, len(vectors), 4 * self._size)
-        self._of_inputs.multiply(values.expand(2, -1, -1), torch.zeros_like(self._bias), table)
+        self._of_inputs.multiply(values.expand(2, -1, -1), torch.zeros_like(self._bias), table, places.shape[2])
         table = torch.addcmul(self._bias, table, scales, out=table).flatten(0, 1)
         rows = torch.cat([places[0], places[1] + len(vectors)], dim=1)
         for block in rows.split(max(_ROWS_AT_ONCE // places.shape[2], 1)):
@@ -80,7 +81,7 @@ class _Layer:
         for block in states.split(max(_ROWS_AT_ONCE // batch, 1), dim=1):
             values = block.flatten(1, 2)
             gates = torch.empty(2, values.shape[1], 4 * self._size)
-            yield from self._of_inputs.multiply(values, self._bias, gates).split(batch, dim=1)
+            yield from self._of_inputs.multiply(values, self._bias, gates, batch).split(batch, dim=1)
 
     def run(self, input_gates: Iterable[Tensor], tokens: int, batch: int) -> Tensor:
         """Return the states as bytes (tokens, 2, batch, size)."""
@@ -89,7 +90,7 @@ class _Layer:
         admit, forget, candidate, emit = gates.chunk(4, dim=2)
         doubled_cell, scratch = torch.zeros(2, 2, batch, self._size)
         for inputs, (previous, state) in zip(input_gates, pairwise(states.unbind()), strict=True):
-            self._of_states.multiply(previous, inputs, gates).sigmoid_()
+            self._of_states.multiply(previous, inputs, gates, batch).sigmoid_()
             doubled_cell.mul_(forget).addcmul_(admit, candidate.sub_(_HALF), value=4)
             half_tanh = torch.sigmoid(doubled_cell, out=scratch).sub_(_HALF)
             state.copy_(torch.addcmul(_ROUNDED_ZERO, emit, half_tanh, value=2 * _UNIT, out=scratch))

@@ -10,6 +10,8 @@ import flair
 import torch
 from threadpoolctl import ThreadpoolController
 
+_TOKENS_WORTH_THREADS = 5000
+
 
 def has_bfloat16() -> bool:
     """Whether the hardware computes in bfloat16; where it is emulated, it is several times slower than float32."""
@@ -30,9 +32,14 @@ def mixed_precision(bfloat16: bool) -> torch.autocast:
     return torch.autocast(_kind(), torch.bfloat16, enabled=bfloat16 and has_bfloat16())
 
 
-def one_thread() -> AbstractContextManager[Any]:
-    """A context for work too small to share. Unlike `torch.set_num_threads`, it binds the calling thread alone."""
-    return _openmp().limit(limits=1) if torch.get_num_threads() > 1 else nullcontext()
+def threads_for(tokens: int, is_light: bool) -> AbstractContextManager[Any]:
+    """A context in which a light model reads a few tokens on one thread.
+
+    Threads wait for each other after every operation, which beside a busy program takes a hundred times the work.
+    Unlike `torch.set_num_threads`, this binds the calling thread alone.
+    """
+    is_small = is_light and tokens < _TOKENS_WORTH_THREADS
+    return _openmp().limit(limits=1) if is_small and torch.get_num_threads() > 1 else nullcontext()
 
 
 @lru_cache(maxsize=1)

@@ -22,8 +22,8 @@ def sample(lengths, layers=2):
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=12), st.integers(1, 3))
 @torch.no_grad()
 def test_it_is_near_the_float_lstm_and_the_same_alone_as_in_a_batch(monkeypatch, lengths, layers):
-    # Or else so small a network would never reach the integer kernel.
-    monkeypatch.setattr("flair_clinical.layers.integer_bilstm._FEW_PRODUCTS", 4096)
+    # Or else so small a network would hardly reach the integer kernel.
+    monkeypatch.setattr("flair_clinical.layers.integer_bilstm._FEW_PRODUCTS", 0)
     lstm, vectors, places, sizes = sample(lengths, layers)
     states, exact = integer_states(lstm, vectors, places, sizes), lstm(vectors[places], sizes)
     for row, length in enumerate(lengths):

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -20,6 +21,7 @@ from ...evaluation import Counts, score_dialogs
 from ...records import Entity
 from ...records.conversation import Conversation, Explanation, Turn, WindowLabels
 from ...runtime.collector import collector_paused
+from ...runtime.devices import threads_for
 from ...runtime.errors import InputError, Losses, log
 from ...tokenization import DialogTokens, Mention, Tokenizer, dialog_tokens
 from ...tokenization.questions import with_plain_deciding_turns
@@ -90,7 +92,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         tagged: list[Conversation] = []
         given = (as_conversation(dialog, name=index) for index, dialog in enumerate(dialogs))
         for chunk in constrained_batches(given, _CHARACTERS_AT_ONCE, _DIALOGS_AT_ONCE, character_count, strict=False):
-            with collector_paused(), self._predicting():
+            with collector_paused(), self._predicting(), self._threads_for(chunk):
                 blanks = list(map(self._blank, chunk))
                 for conversation, tokens, found in self._find(blanks):
                     self._write(found, tokens, conversation)
@@ -114,7 +116,7 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         if item is not None and item not in self.items:
             raise InputError("`item` must be one of the tagger's `items`, as the record names them")
         (conversation,) = map(self._blank, self.in_known_language([dialog]))
-        with self._predicting():
+        with self._predicting(), self._threads_for([conversation]):
             for _, tokens, found in self._find([conversation]):
                 self._write(found, tokens, conversation)
                 entries = [entry for entry in conversation.record if item in (None, entry.type)]
@@ -162,6 +164,10 @@ class ClinerDialogTagger(ClinicalModel[Dialog]):
         blank = conversation.blank()
         blank.windows = (blank.windows or []) if self.config.head == "windows" else None
         return blank
+
+    def _threads_for(self, conversations: Iterable[Conversation]) -> AbstractContextManager[Any]:
+        # There are at most as many tokens as characters, and in Chinese nearly as many.
+        return threads_for(sum(map(character_count, conversations)), not self.encoder.embeddings.contextual_parts)
 
     def _find(self, conversations: list[Conversation]) -> Iterator[tuple[Conversation, DialogTokens, Found]]:
         """Dialogs without turns are passed over."""

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import replace
 from itertools import batched
@@ -36,7 +36,7 @@ from ...layers import batches_by_length
 from ...records import Document
 from ...records.scheme import Scheme
 from ...records.statuses import TYPES_WITH_STATUS
-from ...runtime.devices import one_thread
+from ...runtime.devices import threads_for
 from ...runtime.errors import InputError, log
 from ...tokenization import (
     CODE,
@@ -55,8 +55,6 @@ from .branch import Branch, Targets
 from .config import TaggerConfig, TaggerMode
 from .documents import Texts, tagged_documents
 from .inference import Network, TokenizedText, find_spans, guess_spans, read_texts
-
-_TOKENS_WORTH_THREADS = 500
 
 
 class NestedTagger(ClinicalModel[Sentence]):
@@ -275,8 +273,7 @@ class NestedTagger(ClinicalModel[Sentence]):
             return TaggedTexts(**vars(read), spans=find_spans(self._network(storage), read, batch_size))
 
     def threads_for(self, texts: Sequence[TokenizedText]) -> AbstractContextManager[Any]:
-        is_small = sum(len(text.tokens) for text in texts) < _TOKENS_WORTH_THREADS
-        return one_thread() if is_small and self._network().reads_words_alone else nullcontext()
+        return threads_for(sum(len(text.tokens) for text in texts), self._network().reads_words_alone)
 
     def _network(self, storage: EmbeddingStorageMode = "none") -> Network:
         return Network(self.frozen_embeddings, self.branches, self.config, storage)
