@@ -1,5 +1,6 @@
 """Bags of features to the probabilities of codes."""
 
+import warnings
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from torch import Tensor, nn
 
 from .catalogue import FOLDER, category_of
 from .features import Bags
+
+warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", module=__name__)
 
 _SHARPNESS = 16.0
 _CATEGORIES_TRIED = 6
@@ -46,13 +49,23 @@ class CodeNetwork(nn.Module):
 
     def likely_codes(self, queries: Tensor) -> tuple[Tensor, Tensor]:
         """The indices and probabilities of the codes of a few categories, both (mentions, categories, codes in one)."""
-        category_scores, categories = self.category_scores(queries).topk(_CATEGORIES_TRIED)
+        category_scores = self.category_scores(queries)
+        categories = category_scores.topk(_CATEGORIES_TRIED).indices.sort().values
         codes = self.members[categories]
-        rows = codes.flatten(1).clamp(min=0)
-        products = queries[:, None] @ nn.functional.embedding(rows, self.weights["codes"]).mT
-        scores = (products[:, 0] + self.weights["code_bias"][rows]).view_as(codes).masked_fill_(codes < 0, -torch.inf)
-        mixed = torch.lerp(scores.logsumexp(2), category_scores, _CATEGORY_WEIGHT)
+        scores = self._code_scores(queries, codes.flatten(1)).view_as(codes)
+        mixed = torch.lerp(scores.logsumexp(2), category_scores.gather(1, categories), _CATEGORY_WEIGHT)
         return codes, (mixed / self.weights["temperature"]).softmax(1)[:, :, None] * scores.softmax(2)
+
+    def _code_scores(self, queries: Tensor, codes: Tensor) -> Tensor:
+        """Score `codes` (mentions, tried), which ascend in each row, apart from a padding of -1."""
+        is_code, table = codes >= 0, self.weights["codes"]
+        starts, tried = nn.functional.pad(is_code.sum(1).cumsum(0), (1, 0)), codes[is_code]
+        biases = torch.sparse_csr_tensor(
+            starts, tried, self.weights["code_bias"][tried], (len(queries), len(table)), check_invariants=False
+        )
+        # To gather the codes' vectors first would take twenty times as long.
+        scores = torch.sparse.sampled_addmm(biases, queries, table.T).values()
+        return torch.full(codes.shape, -torch.inf).masked_scatter_(is_code, scores)
 
     def save(self, path: Path) -> None:
         """Matrices are rounded to bytes, row by row."""

@@ -44,7 +44,9 @@ class WordVectors(WordFormEmbeddings):
     def forward(self, words: Sequence[str]) -> Tensor:
         rows = self.table.rows_of(words)
         device = self.changes.weight.device
-        vectors = torch.from_numpy(self.table.vectors[rows] * (rows >= 0)[:, None]).to(device)
+        found = self.table.vectors.take(rows, axis=0)
+        found[rows < 0] = 0
+        vectors = torch.from_numpy(found).to(device)
         if self.static_embeddings:
             return vectors
         places = np.searchsorted(self.tuned_rows, rows).clip(max=len(self.tuned_rows) - 1)

@@ -38,7 +38,7 @@ class PathSums(NamedTuple):
         state = _start(shares)[0]
         for step, total in zip(shares, totals, strict=True):
             state = step.mul_(torch.bmm(moves, state)).div_(torch.sum(step, 1, keepdim=True, out=total))
-        before, after = (shares.log() + totals.log().cumsum(0)).chunk(2, dim=1)
+        before, after = shares.log().add_(totals.log_().cumsum_(0)).chunk(2, dim=1)
         return cls(scores, shares[:, : len(transitions)], before, after.flip(0))
 
     @property
@@ -47,7 +47,7 @@ class PathSums(NamedTuple):
         return self.before[-1, :, 0]
 
     def marginals(self) -> Tensor:
-        return (self.before + self.after - self.scores - self.total[:, None]).exp_()
+        return (self.before + self.after).sub_(self.scores).sub_(self.total[:, None]).exp_()
 
 
 def expected_moves(shares: Tensor, reached: Tensor, weights: Tensor) -> Tensor:

@@ -33,7 +33,8 @@ def tagged_documents(
 
 def _entity(span: TokenSpan, text: TokenizedText) -> Entity:
     start, end = text.offsets(span)
-    return Entity(start, end, text.text[start:end], span.type, span.score, **span.entity_fields())
+    fields = span.entity_fields() if span.details else {}
+    return Entity(start, end, text.text[start:end], span.type, span.score, **fields)
 
 
 def _blank_documents(texts: Texts) -> Iterator[Sequence[Document]]:
