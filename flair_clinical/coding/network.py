@@ -11,8 +11,6 @@ from torch import Tensor, nn
 from .catalogue import FOLDER, category_of
 from .features import Bags
 
-warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", module=__name__)
-
 _SHARPNESS = 16.0
 _CATEGORIES_TRIED = 6
 _CATEGORY_WEIGHT = 0.3
@@ -33,6 +31,9 @@ class CodeNetwork(nn.Module):
         self.known_codes = {*codes, *map(category_of, codes)}
         self.weights = nn.ParameterDict({name: nn.Parameter(weight, False) for name, weight in weights.items()})
         self.register_buffer("members", members_by_category(codes))
+        # PyTorch warns that sparse rows are in beta, but only for a program's first such tensor.
+        with warnings.catch_warnings(action="ignore"):
+            torch.zeros(1, 1).to_sparse_csr()
 
     def wording_vectors(self, wordings: Bags) -> Tensor:
         """(wordings, size), each of length 1."""

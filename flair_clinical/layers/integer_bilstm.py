@@ -19,9 +19,10 @@ _ZERO, _UNIT = 128, 127
 _FLOAT_ZERO, _ROUNDED_ZERO, _HALF = torch.tensor([_ZERO, _ZERO + 0.5, 0.5]).unbind()
 # AVX2 adds two products in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = 63
-# For so few sequences, or products in a step, calling and compiling the integer kernel takes longer than the same exact
-# sums do in floats.
-_FEW_SEQUENCES, _FEW_PRODUCTS = 4, 1_000_000
+# For so few sequences, compiling the integer kernel takes longer than the same exact sums do in floats.
+_FEW_SEQUENCES = 4
+# For a step with so few multiplications, just calling it does.
+_FEW_PRODUCTS = 1_000_000
 # The inputs of this many rows are multiplied at once, and still fit a core's cache.
 _ROWS_AT_ONCE = 256
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 BATCH_TOKENS = 4096
-# A step of a recurrent layer costs a processor about as much in calls as this many more sequences would.
-_CALLS_IN_SEQUENCES = 32
+# The fixed cost of a recurrent layer's step on a processor, measured in sequences.
+_STEP_OVERHEAD = 32
 
 
 def batches_by_length(
@@ -24,7 +24,7 @@ def batches_by_length(
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         length = lengths[index]
         is_full = (len(batch) + 1) * length > tokens or len(batch) == most_sequences
-        is_wasteful = len(batch) * length - filled > _CALLS_IN_SEQUENCES * length
+        is_wasteful = len(batch) * length - filled > _STEP_OVERHEAD * length
         if batch and (is_full or is_wasteful or length > spread * lengths[batch[0]]):
             yield batch
             batch, filled = [], 0

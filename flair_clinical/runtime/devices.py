@@ -32,13 +32,13 @@ def mixed_precision(bfloat16: bool) -> torch.autocast:
     return torch.autocast(_kind(), torch.bfloat16, enabled=bfloat16 and has_bfloat16())
 
 
-def threads_for(tokens: int, is_light: bool) -> AbstractContextManager[Any]:
-    """A context in which a light model reads a few tokens on one thread.
+def threads_for(tokens: int, reads_words_alone: bool) -> AbstractContextManager[Any]:
+    """A context in which a model without a transformer or language model reads a few tokens on one thread.
 
-    Threads wait for each other after every operation, which beside a busy program takes a hundred times the work.
+    Threads wait for each other after every operation. Beside a busy program, that can make a call forty times as slow.
     Unlike `torch.set_num_threads`, this binds the calling thread alone.
     """
-    is_small = is_light and tokens < _TOKENS_WORTH_THREADS
+    is_small = reads_words_alone and tokens < _TOKENS_WORTH_THREADS
     return _openmp().limit(limits=1) if is_small and torch.get_num_threads() > 1 else nullcontext()
 
 

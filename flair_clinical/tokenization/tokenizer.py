@@ -123,7 +123,7 @@ class Tokenizer:
 
     @cached_property
     def _cut_runs(self) -> set[str] | None:
-        """The only words that spaCy's rules may cut: those in its special cases. None if it has no rules."""
+        """The only lone words that spaCy's rules may cut: those in its special cases. None if it has no rules."""
         if (cases := getattr(self._spacy, "rules", None)) is None:
             return None
         return {run for case in cases if len(cases[case]) > 1 for run in _RUN.findall(case) if len(run) > 1}
@@ -138,10 +138,14 @@ class Tokenizer:
         boundaries = self._boundaries("".join(chunk[index] for index in seen))
         return tuple((seen[start], _MARKS.match(chunk, seen[end - 1] + 1).end()) for start, end in pairwise(boundaries))
 
+    def _spacy_may_cut(self, runs: list[str]) -> bool:
+        """Its Spanish affixes all end where a run does, but those of other pipelines may end within one."""
+        return self.pipeline != "es" or self._cut_runs is None or not self._cut_runs.isdisjoint(runs)
+
     def _boundaries(self, chunk: str) -> list[int]:
         runs = _RUN.findall(chunk)
         cuts = {0, *accumulate(map(len, runs)), *(match.start() for match in _GLUED.finditer(chunk))}
-        if len(chunk) <= _LONGEST_SPACY_CHUNK and (self._cut_runs is None or not self._cut_runs.isdisjoint(runs)):
+        if len(chunk) <= _LONGEST_SPACY_CHUNK and self._spacy_may_cut(runs):
             # Outside a memory zone, spaCy keeps every string that it has seen.
             with self._lock, self._spacy.vocab.memory_zone():
                 cuts.update(token.idx for token in self._spacy(chunk))

@@ -1,3 +1,4 @@
+import re
 import textwrap
 from functools import cache
 from itertools import pairwise
@@ -38,10 +39,17 @@ PIECES = ["pal", "Dr", "EE", "UU", "can", "not", "t", "km", "am", "10", "5", *".
 
 @pytest.mark.parametrize("tokenizer", [TOKENIZER, Tokenizer("en")], ids=repr)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join))
-@example("(pal,5")
-@example("cannot/10km")
+@example("+pal")
+@example("cannot°")
 def test_no_cut_of_spacys_is_skipped(tokenizer, chunk):
     assert {token.idx for token in blank(tokenizer.pipeline)(chunk)} <= {start for start, _ in tokenizer(chunk)}
+
+
+def test_a_pipelines_own_affix_cuts_within_a_word(tmp_path):
+    pipeline = load_spacy("es")
+    pipeline.tokenizer.suffix_search = re.compile("(?<=mg)dl$").search
+    pipeline.to_disk(tmp_path / "units")
+    assert words("120mgdl", Tokenizer(str(tmp_path / "units"))) == ["120", "mg", "dl"]
 
 
 @given(awkward_texts)

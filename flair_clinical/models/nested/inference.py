@@ -18,7 +18,7 @@ from ...records import Offsets
 from ...records.rules import Rule
 from ...runtime.devices import has_int8, mixed_precision
 from ...tokenization import ATTRIBUTE, Detail, TokenSpan, outer_first, spans_by_window
-from .branch import Branch
+from .branch import Branch, TypesBranch
 from .config import TaggerConfig
 
 
@@ -80,9 +80,11 @@ class Network:
 
     @property
     def batch_tokens(self) -> int:
-        """Every branch's states are kept until the batch is decoded, so the branches share the room."""
-        room = min(self.frozen_embeddings.batch_tokens, self.branches[0].embeddings.batch_tokens)
-        return max(room // len(self.branches), BATCH_TOKENS)
+        """Larger batches are faster, but several branches, or a score for every span, would fill memory."""
+        first, *others = self.branches
+        if others or not isinstance(first, TypesBranch):
+            return BATCH_TOKENS
+        return min(self.frozen_embeddings.batch_tokens, first.embeddings.batch_tokens)
 
     def _float_states(self, batch: TokenBatch) -> list[Tensor]:
         frozen = self.frozen_embeddings(batch)
