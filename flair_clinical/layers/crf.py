@@ -83,6 +83,12 @@ class CrfBank(nn.Module):
         is_kept = probabilities >= threshold
         return entities[is_kept], probabilities[is_kept]
 
+    def marginals(self, emissions: Tensor, lengths: Tensor) -> Tensor:
+        """Each tag's probability, shaped as `emissions`. Padding is all O, and there is no gradient."""
+        with in_float32(emissions):
+            sums = PathSums.of(self._scores(emissions, lengths), self._transitions())
+            return sums.marginals()[:-1].permute(0, 3, 1, 2)
+
     def shares_of(self, entities: Iterable[Target], tokens: int, sequences: int) -> Tensor:
         """Each tag's probability, as (tokens, chains, tags, sequences)."""
         *places, probability = np.fromiter(itertools.chain.from_iterable(entities), np.float64).reshape(-1, 5).T
@@ -134,12 +140,13 @@ class CrfBank(nn.Module):
 
     def _probabilities(self, entities: Tensor, sums: PathSums, transitions: Tensor) -> Tensor:
         sequence, kind, first, stop = entities.unbind(1)
-        chain, shift = kind // self.types_per_chain, kind % self.types_per_chain * self._tags_per_type
+        chain, type_in_chain = kind // self.types_per_chain, kind % self.types_per_chain
+        shift = type_in_chain * self._tags_per_type
         size, last, inside = stop - first, stop - 1, shift + INSIDE
         opening = shift + torch.where(size == 1, SINGLE if self.bioes else BEGIN, BEGIN)
         closing = torch.where(size == 1, opening, shift + (END if self.bioes else INSIDE))
-        running = sums.scores.clamp(min=LEAST_SCORE).cumsum(0)
-        middle = running[last - 1, chain, inside, sequence] - running[first, chain, inside, sequence]
+        running = sums.scores[:, :, INSIDE :: self._tags_per_type].clamp(min=LEAST_SCORE).cumsum(0)
+        middle = running[last - 1, chain, type_in_chain, sequence] - running[first, chain, type_in_chain, sequence]
         middle += transitions[chain, opening, inside] + transitions[chain, inside, closing]
         middle += (size - 3) * transitions[chain, inside, inside]
         within = torch.where(size > 2, middle, transitions[chain, opening, closing])

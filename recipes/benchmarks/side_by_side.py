@@ -53,6 +53,7 @@ def main(
     output: Path,
     part: Annotated[list[Part] | None, typer.Option(help="By default, all.")] = None,
     peer_epochs: int = 8,
+    model: Annotated[list[str] | None, typer.Option(help="Also time `tag` with this model. Repeatable.")] = None,
     rounds: Annotated[int, typer.Option(help="Referrals, streams and commands get the median of so many.")] = 3,
     width: Annotated[int, typer.Option(help="Of the paper's language models.")] = 2048,
     avx2: Annotated[bool, typer.Option("--avx2", help="Hold PyTorch to what an office computer has.")] = False,
@@ -60,7 +61,7 @@ def main(
     os.environ.update(AVX2 if avx2 else {})
     output.mkdir(parents=True, exist_ok=True)
     parts = {
-        Part.REFERRALS: referral_rows(data, output, peer_epochs, rounds),
+        Part.REFERRALS: referral_rows(data, output, peer_epochs, rounds, model or []),
         Part.STREAM: stream_rows(data, rounds),
         Part.PAPER: paper_rows(data, width),
         Part.DIALOGS: dialog_rows(data),
@@ -83,7 +84,7 @@ def in_rounds(tasks: Sequence[Callable[[], Any]], rounds: int) -> Iterator[tuple
     return zip(*([task() for task in tasks] for _ in range(rounds)), strict=True)
 
 
-def referral_rows(data: Path, output: Path, peer_epochs: int, rounds: int) -> Iterator[Row]:
+def referral_rows(data: Path, output: Path, peer_epochs: int, rounds: int, models: list[str]) -> Iterator[Row]:
     peers = [output / f"{kind}-{peer_epochs}" for kind in spacy_peers.CONFIGS]
     for kind, path in zip(spacy_peers.CONFIGS, peers, strict=True):
         if not path.exists():
@@ -91,6 +92,8 @@ def referral_rows(data: Path, output: Path, peer_epochs: int, rounds: int) -> It
     ours = ("tag", "tag without codes", "tag without codes or statuses", "tag in float32", "predict")
     systems = [*((system, 1) for system in (*peers, *ours)), ("tag", 2)]
     tasks = [partial(apart, cores, referral_figures, system, data) for system, cores in systems]
+    tasks += [partial(apart, 1, referral_figures, "tag", data, model) for model in models]
+    systems += [(f"tag with {model}", 1) for model in models]
     for (system, cores), results in zip(systems, in_rounds(tasks, rounds), strict=True):
         rate, latency, f1 = map(median, zip(*results, strict=True))
         figures = f"{rate:.0f} a second, {1000 * latency:.1f} ms for one, F1 {100 * f1:.2f}"
@@ -103,12 +106,12 @@ def stream_rows(data: Path, rounds: int) -> Iterator[Row]:
         yield f"a long stream, {cores} cores", f"{median(rates):.0f} a second"
 
 
-def referral_figures(system: str | Path, data: Path) -> tuple[float, float, float]:
+def referral_figures(system: str | Path, data: Path, model: str = "es-referrals") -> tuple[float, float, float]:
     tag: Callable[[list[str]], list[fc.Document]]
     if isinstance(system, Path):
         timed = tag = partial(spacy_peers.tag, spacy.load(system))
     else:
-        tagger = fc.NestedTagger.load("es-referrals")
+        tagger = fc.NestedTagger.load(model)
         switches = {"bfloat16": "float32", "codes": "codes", "statuses": "statuses"}
         tagger.config = replace(tagger.config, **{name: word not in system for name, word in switches.items()})
         tag = tagger.tag

@@ -87,6 +87,19 @@ def test_gradients_are_those_of_the_enumerated_likelihood(bioes, seed):
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
 
 
+@given(st.integers(1, 4), st.integers(0, 999))
+def test_a_tags_marginal_is_the_share_of_the_paths_that_have_it(length, seed):
+    torch.manual_seed(seed)
+    crf = CrfBank(chains=1).requires_grad_(False)
+    crf.transitions.normal_()
+    emissions = torch.randn(length + 1, 1, 1, crf.tags, requires_grad=True)
+    paths, probabilities = every_path(crf, emissions[:length, 0], 0)
+    # A path's log-probability rises with its own tags, and falls with every tag by that tag's marginal.
+    (slope,) = torch.autograd.grad(probabilities[paths.index([])].log(), emissions)
+    all_outside = torch.eye(crf.tags)[0]
+    torch.testing.assert_close(crf.marginals(emissions, torch.tensor([length])), all_outside - slope, atol=1e-4, rtol=0)
+
+
 def test_a_crf_that_learns_from_uncertain_entities_ends_as_uncertain():
     crf, length = CrfBank(chains=1), torch.tensor([4])
     emissions = torch.zeros(4, 1, 1, crf.tags, requires_grad=True)

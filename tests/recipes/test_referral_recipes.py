@@ -95,6 +95,15 @@ def test_the_shipped_models_recipe_runs_and_adds_no_held_out_text(script, tmp_pa
         else:
             monkeypatch.delitem(recipe["MEMBERS"], name)
     recipe["main"](tmp_path, tmp_path / "out", epochs=1, copies=1)
+    narrow = script("recipes/referrals/narrow_es_referrals.py")["main"]
+    with pytest.raises(InputError, match="would be overwritten"):
+        narrow(tmp_path, tmp_path / "out", str(tmp_path / "out"))
+    # The statuses' labels are offsets into the real corpus, so the frames' statements are left out.
+    monkeypatch.setitem(narrow.__globals__, "labelled_referrals", lambda *_: [])
+    monkeypatch.setattr(narrow.__globals__["Frames"], "statements", lambda *_: [])
+    narrow(tmp_path, tmp_path / "narrow", str(tmp_path / "out"), copies=1)
+    assert "F1 against the wide" in capsys.readouterr().out
+    assert NestedTagger.load(tmp_path / "narrow").config.hidden_size == 64
     made, shipped = NestedTagger.load(tmp_path / "out"), NestedTagger.load("es-referrals")
     assert replace(made.config, scheme=shipped.config.scheme, status_attributes={}, normalize=False) == shipped.config
     models = [str(tmp_path / name) for name in ("out/ensemble/swapped", "out")]

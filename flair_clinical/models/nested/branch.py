@@ -131,12 +131,12 @@ class CrfBranch(Branch):
             for row, own in enumerate(gold)
             for span in own
         ]
-        return self.crf.losses(self._emissions(states), lengths, entities)
+        return self.crf.losses(self.emissions(states), lengths, entities)
 
     def _decode(self, states: Tensor, lengths: Tensor, threshold: float = 0.0) -> list[list[TokenSpan]]:
-        return self._by_row(*self.crf.decode(self._emissions(states), lengths, threshold), len(lengths))
+        return self._by_row(*self.crf.decode(self.emissions(states), lengths, threshold), len(lengths))
 
-    def _emissions(self, states: Tensor) -> Tensor:
+    def emissions(self, states: Tensor) -> Tensor:
         return self.output(states).unflatten(-1, (self.crf.chains, self.crf.tags))
 
 

@@ -168,6 +168,15 @@ class DetailHead(nn.Module):
                 _, tail_span = entities[tail]
                 yield indices[head], Detail(layer, value, score, tail_span.place)
 
+    def logits(self, states: Tensor, entities: Sequence[tuple[int, TokenSpan]]) -> Iterator[Tensor]:
+        """Yield (subjects, questions, answers) for the entities, and then for their pairs."""
+        spans, vectors = self._vectors(states, entities)
+        if self.of_entities:
+            yield self.of_entities(vectors, _kinds_of(spans))
+        if self.of_pairs:
+            _, pair_vectors, kinds = self._pairs(states, spans, vectors)
+            yield self.of_pairs(pair_vectors, kinds)
+
     def inherit_answers(self, old: DetailHead) -> None:
         for questions, old_questions in ((self.of_entities, old.of_entities), (self.of_pairs, old.of_pairs)):
             if questions and old_questions:
