@@ -17,7 +17,7 @@ from transformers import get_linear_schedule_with_warmup
 import flair_clinical as fc
 from flair_clinical.embeddings import TokenBatch, Vocabulary, WordSequence
 from flair_clinical.layers import batches_by_length
-from flair_clinical.models.nested.inference import Network
+from flair_clinical.models.nested.inference import Network, decoded
 from flair_clinical.tokenization import cut_windows
 
 # Softened answers also tell which of the wrong ones are nearly right.
@@ -107,10 +107,10 @@ def _loss(narrow: fc.NestedTagger, wide: fc.NestedTagger, batch: TokenBatch) -> 
     """The value means nothing, but the gradient is that of the cross-entropy with the wide tagger's answers."""
     student = narrow.branches[0]
     with torch.no_grad():
-        ((teacher, wide_states),) = Network(wide.frozen_embeddings, wide.branches, wide.config, "none").encode(batch)
+        encoded = Network(wide.frozen_embeddings, wide.branches, wide.config, "none").encode(batch)
+        ((teacher, wide_states),) = encoded
         wanted = teacher.crf.marginals(teacher.emissions(wide_states) / TEMPERATURE, batch.lengths)
-        found = teacher.entities(wide_states, batch.lengths, wide.config.threshold)
-        entities = [(row, span) for row, spans in enumerate(found) for span in teacher.compatible(spans)]
+        entities = decoded(encoded, batch.lengths, wide.config.threshold)
         answers = list(teacher.details.logits(wide_states, entities)) if teacher.details and entities else []
         inputs = teacher.inputs(batch, wide.frozen_embeddings(batch))
     states = student.encoder(inputs, batch.lengths)

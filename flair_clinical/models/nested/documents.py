@@ -33,8 +33,7 @@ def tagged_documents(
 
 def _entity(span: TokenSpan, text: TokenizedText) -> Entity:
     start, end = text.offsets(span)
-    fields = span.entity_fields() if span.details else {}
-    return Entity(start, end, text.text[start:end], span.type, span.score, **fields)
+    return Entity(start, end, text.text[start:end], span.type, span.score, **span.entity_fields())
 
 
 def _blank_documents(texts: Texts) -> Iterator[Sequence[Document]]:

@@ -109,7 +109,7 @@ def find_spans(network: Network, read: ReadTexts, batch_size: int | None) -> lis
     for windows, batch in _batches(network, read, batch_size):
         encoded = network.encode(batch)
         if texts[0].given is None:
-            entities = _decoded(encoded, batch.lengths, network.config.threshold)
+            entities = decoded(encoded, batch.lengths, network.config.threshold)
         else:
             entities = [(row, span) for row, window in enumerate(windows) for span in window.given]
         _add_details(encoded, entities)
@@ -154,7 +154,7 @@ def _batches(
         yield chosen, TokenBatch([window.sequence for window in chosen], read.vocabulary)
 
 
-def _decoded(encoded: list[tuple[Branch, Tensor]], lengths: Tensor, threshold: float) -> list[tuple[int, TokenSpan]]:
+def decoded(encoded: list[tuple[Branch, Tensor]], lengths: Tensor, threshold: float) -> list[tuple[int, TokenSpan]]:
     """The batch's entities, each with its row."""
     return [
         (row, span)
