@@ -9,7 +9,7 @@ from ..evaluation.consistency import MIN_SCORE
 from ..formats import check_output, read_texts
 from ..formats.output import replacing
 from ..formats.suffixes import WRITTEN_TABLES
-from ..pipeline.predictions import Source, predict
+from ..pipeline.predictions import Predictor, predict
 from ..runtime.errors import InputError, Losses
 from .corpus_work import TEXTS_HELP, FoldOption, PredictionsOption
 from .shared import MODEL_HELP
@@ -29,7 +29,7 @@ def check(
     ] = None,
 ) -> None:
     """Rank annotations for review: strings labelled in different ways, or labels that a model disputes."""
-    source = Source.of(model, predictions, "--model or --predictions")
+    source = Predictor.of(model, predictions, "--model or --predictions")
     if output:
         if output.suffix.lower() not in WRITTEN_TABLES:
             raise InputError(f"{output}: expected a table: {', '.join(WRITTEN_TABLES)}")

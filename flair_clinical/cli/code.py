@@ -5,8 +5,8 @@ import typer
 
 from ..formats import check_output
 from ..formats.suffixes import WRITTEN_TABLES
-from ..pipeline.loading import load_tagger
 from ..runtime.errors import InputError
+from ..runtime.imports import import_flair
 from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
@@ -18,6 +18,7 @@ from .shared import (
     TableArgument,
     TerminologyOption,
     WorkersOption,
+    check_tables,
 )
 
 
@@ -38,13 +39,14 @@ def code(
         raise InputError(f"{output}: a coded table is written as {', '.join(WRITTEN_TABLES)}")
     for source in filter(None, (table, corrections, terminology, abbreviations)) if output else ():
         check_output(output or source, source)
-    tagger = load_tagger(model)
+    check_tables(table, corrections, terminology, abbreviations)
+    import_flair()
     from ..coding.term_files import load_coder
     from ..formats.tables import TableOptions
     from ..waiting_list.coded_table import CodedTable
 
     options = TableOptions(column, sheet=sheet, encoding=encoding)
-    coded = CodedTable(table, tagger, options, load_coder(terminology, abbreviations, corrections, column), workers)
+    coded = CodedTable(table, model, options, load_coder(terminology, abbreviations, corrections, column), workers)
     if output:
         coded.save(output)
     else:

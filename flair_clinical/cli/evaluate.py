@@ -4,10 +4,10 @@ from typing import Annotated, Any
 import typer
 
 from ..display import dialog_scores_text, save_evaluation, scores_text, tables_text
-from ..evaluation import analyze_errors, bootstrap_intervals, compare_predictions, score_predictions
+from ..evaluation import analyze_errors, bootstrap_intervals, compare_predictions
 from ..formats import Split, holds_dialogs, read_dialog_splits, read_splits, split_to_score
 from ..pipeline.loading import load_dialog_tagger
-from ..pipeline.predictions import Source, predict
+from ..pipeline.predictions import Predictor, predict
 from ..runtime.errors import InputError
 from .corpus_work import FoldOption, JsonOption, PredictionsOption, check_page, print_json
 from .shared import CORPUS_HELP, DEFAULT_DIALOG_MODEL, DEFAULT_MODEL, MODEL_HELP, TextsOption
@@ -38,8 +38,8 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score a model or its predictions on annotated texts, by type and by nesting, or a model on annotated dialogs."""
-    first = Source.of(model, predictions, "--model or --predictions") or Source(DEFAULT_MODEL)
-    second = Source.of(compare_model, compare_file, "--compare-model or --compare-predictions")
+    first = Predictor.of(model, predictions, "--model or --predictions") or Predictor(DEFAULT_MODEL)
+    second = Predictor.of(compare_model, compare_file, "--compare-model or --compare-predictions")
     check_page(output, corpus, predictions, compare_file, texts)
     if not texts and holds_dialogs(corpus):
         if predictions or fold or errors or intervals or second or output:
@@ -47,16 +47,10 @@ def evaluate(
         _evaluate_dialogs(corpus, model or DEFAULT_DIALOG_MODEL, split, as_json)
         return
     sources = [first, second] if second else [first]
-    gold, ((found, tagger), *others) = predict(
+    gold, (predicted, *others) = predict(
         split_to_score(read_splits(corpus, texts=texts), split, corpus), corpus, sources, fold
     )
-    # A model cannot describe gold entities whose types have been renamed.
-    if tagger is None or fold:
-        scores = score_predictions(gold, found)
-    else:
-        from ..pipeline import score_tagger
-
-        scores = score_tagger(tagger, gold, found)
+    found, scores = predicted.documents, predicted.scores(gold)
     more: dict[str, Any] = {}
     if intervals:
         more["intervals"] = bootstrap_intervals(gold, found)

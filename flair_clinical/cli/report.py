@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from ..formats import check_output
-from ..pipeline.loading import load_tagger
+from ..runtime.imports import import_flair
 from .shared import (
     DEFAULT_MODEL,
     AbbreviationsOption,
@@ -17,6 +17,7 @@ from .shared import (
     TableArgument,
     TerminologyOption,
     WorkersOption,
+    check_tables,
 )
 
 
@@ -59,12 +60,13 @@ def report(
     for path in output or []:
         for source in filter(None, (table, previous, terminology, abbreviations, corrections)):
             check_output(check_report_name(path), source, any_format=True)
-    tagger = load_tagger(model)
+    check_tables(table, previous, corrections, terminology, abbreviations)
+    import_flair()
     from ..waiting_list import counting
 
     found = counting.report(
         table,
-        tagger,
+        model,
         column=column,
         id_column=id_column,
         by=by,

@@ -30,3 +30,11 @@ TextsOption = Annotated[
     Path | None, typer.Option(help="The texts that were tagged, for a corrected table of entities.")
 ]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes for a large input; by default, one a core.")]
+
+
+def check_tables(*paths: Path | None) -> None:
+    """A mistyped name should not wait for Flair to be imported."""
+    from ..formats.tables import check_table_file
+
+    for path in filter(None, paths):
+        check_table_file(path)

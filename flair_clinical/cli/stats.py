@@ -43,13 +43,9 @@ def stats(
 
 def _grouping(by: str | None, table: Path | None) -> Grouping | None:
     if table:
-        from ..formats.tables import names, read_pairs
+        from ..formats.tables import read_groups
 
-        groups: dict[str, str] = {}
-        for name, group in read_pairs(table, (("id",), *names.ID), (("group", "grupo"), *names.GROUP)):
-            if groups.setdefault(name.removesuffix(".txt").removesuffix(".ann"), group) != group:
-                raise InputError(f"{table}: gives the id {name} two groups")
-        return groups
+        return read_groups(table)
     if by == "folder":
         return lambda document: str(document.id).rpartition("/")[0]
     return (lambda document: document.metadata.get(by)) if by else None

@@ -7,7 +7,7 @@ import typer
 from .. import pipeline
 from ..display import document_text
 from ..formats import check_output, texts_to_tag
-from ..pipeline.loading import load_coder, load_tagger
+from ..pipeline.loading import load_tagger, load_users_coder
 from ..runtime.errors import InputError
 from .shared import (
     DEFAULT_MODEL,
@@ -61,7 +61,7 @@ def tag(
     documents, kept = texts_to_tag(
         source or text or [], column=column, id_column=id_column, keep=keep, sheet=sheet, encoding=encoding
     )
-    coder = load_coder(terminology, abbreviations, corrections, column)
+    coder = load_users_coder(terminology, abbreviations, corrections, column)
     tagger = load_tagger(model).with_coder(coder) if coder else load_tagger(model)
     with closing(pipeline.tagged(tagger, documents, workers)) as results:
         if output:

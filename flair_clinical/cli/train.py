@@ -6,11 +6,9 @@ import typer
 
 from ..evaluation.folding import parent_types, types_in
 from ..formats import check_place, holds_dialogs, read_dialog_splits, read_splits
-from ..formats.files import is_within
 from ..records.statuses import Status
 from ..runtime.errors import InputError
 from ..runtime.imports import import_flair
-from ..tokenization import Tokenizer
 from .shared import CORPUS_HELP, DEFAULT_MODEL, TextsOption, TokenizerOption
 
 
@@ -75,37 +73,26 @@ def train(
     splits: Any = read_dialog_splits(corpus) if is_dialogs else read_splits(corpus, texts=texts)
     parents = parent_types(fold, types_in(chain(*splits.values())) if fold else (), corpus)
     import_flair()
-    from .. import training
-    from ..datasets import DialogCorpus, DocumentCorpus
-    from ..models import ClinerDialogTagger, DialogConfig, NestedTagger, TaggerConfig
-    from ..models.locate import MODEL_FILE, local_model_file
+    from ..training.plans import Plan
 
-    if model and (start := local_model_file(model)) and is_within(output / MODEL_FILE, start):
-        raise InputError(f"{output}: holds the model to go on from; name another folder")
-    Settings = training.TrainingSettings
-    text_paper = Settings.layered_paper if mode and mode.lower() == "layered" else Settings.paper
-    preset: Any = (Settings.dialog_paper if is_dialogs else text_paper) if paper else Settings
-    settings = preset(**_given(max_epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed))
-    kind: Any = DialogConfig if is_dialogs else TaggerConfig
-    config = (kind.paper if paper else kind)(**shape)
-    resources = (vectors or [], flair_lm or [], transformer)
-    data: Any
-    tagger: Any
+    plan = Plan(
+        folder=output,
+        model=model,
+        vectors=vectors or [],
+        language_models=flair_lm or [],
+        transformer=transformer,
+        freeze=freeze,
+        tokenizer=tokenizer,
+        paper=paper,
+        shape=shape,
+        schedule=_given(max_epochs=epochs, batch_size=batch_size, learning_rate=learning_rate, seed=seed),
+        workers=workers,
+    )
     if is_dialogs:
-        data = DialogCorpus(splits, name=str(corpus))
-        tagger = ClinerDialogTagger.load(model) if model else None
-        tagger = tagger or training.new_dialog_tagger(data, config, *resources, Tokenizer(tokenizer), seed)
+        plan.train_on_dialogs(splits, str(corpus))
     else:
-        splits.pop("test", None)
-        tagger = NestedTagger.load(model) if model else None
-        cutter = tagger.text_tokenizer if tagger else Tokenizer(tokenizer)
-        data = DocumentCorpus(splits, cutter, parents, name=str(corpus))
-        tagger = tagger or training.new_tagger(data, config, *resources, seed, freeze)
-    if statuses:
-        training.train_statuses(tagger, data, output, meanings, settings)
-    else:
-        (training.continue_training if model else training.train)(tagger, data, output, settings, workers)
-    print(output / MODEL_FILE)
+        plan.train_on_texts(splits, str(corpus), parents, meanings if statuses else None)
+    print(plan.model_file)
 
 
 def _status_meanings(options: list[str]) -> dict[str, str]:

@@ -95,10 +95,10 @@ def wording_bag(words: Words) -> Bag:
 
 @lru_cache(maxsize=50_000)
 def _word_bag(word: str) -> Bag:
-    marked = f"<{word}>"
-    sounds = _SILENT.sub("", _SOFT_C.sub("s", marked)).translate(_SOUND_ALIKE)
+    bracketed = f"<{word}>"
+    sounds = _SILENT.sub("", _SOFT_C.sub("s", bracketed)).translate(_SOUND_ALIKE)
     runs = [sounds[start : start + size] for size in (3, 4, 5) for start in range(len(sounds) - size + 1)]
-    hashes = _hashes([f"1{marked}", f"{marked}2", *runs])
+    hashes = _hashes([f"1{bracketed}", f"{bracketed}2", *runs])
     return Bag(hashes, np.full(len(hashes), len(hashes) ** -0.5, np.float32))
 
 

@@ -54,7 +54,9 @@ class DocumentCorpus(SplitCorpus[Sentence]):
     def from_flair(cls, corpus: Corpus[Sentence], label_type: str = "ner") -> Self:
         """The sentences of one of Flair's corpora, such as a `ColumnCorpus`, with their own tokens."""
         splits: dict[str, Any] = {name: getattr(corpus, name, None) for name in ("train", "dev", "test")}
-        if not isinstance(corpus, Corpus) or any(not isinstance(own[0], Sentence) for own in splits.values() if own):
+        if not isinstance(corpus, Corpus) or any(
+            part and not isinstance(part[0], Sentence) for part in splits.values()
+        ):
             raise TypeError(f"expected a corpus of sentences, got a {type(corpus).__name__}")
         documents = {name: [document_of(item, label_type) for item in split] for name, split in splits.items() if split}
         return cls(documents, label_type=label_type, name=corpus.name)

@@ -118,8 +118,8 @@ class EmbeddingStack(nn.Module):
             return _embed_with_flair(part, [sequence.sentence for sequence in sequences])
         words = [without_capitals(item.words) if self.lower_capitals else item.words for item in sequences]
         return [
-            _embed_with_flair(part, [Sentence(list(own))])[0] if vectors is None else vectors
-            for own, vectors in zip(words, transformer_vectors(part, words), strict=True)
+            _embed_with_flair(part, [Sentence(list(sequence))])[0] if vectors is None else vectors
+            for sequence, vectors in zip(words, transformer_vectors(part, words), strict=True)
         ]
 
 

@@ -45,8 +45,8 @@ def transformer_vectors(part: TransformerWordEmbeddings, sequences: Sequence[Seq
         lengths = [len(sequences[index]) for index in indices]
         with torch.set_grad_enabled(torch.is_grad_enabled() and part.training):
             pooled = _pooled(part, [encodings[index] for index in indices], lengths)
-        for index, own in zip(indices, pooled.split(lengths), strict=True):
-            vectors[index] = own
+        for index, word_vectors in zip(indices, pooled.split(lengths), strict=True):
+            vectors[index] = word_vectors
     return vectors
 
 

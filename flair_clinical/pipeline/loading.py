@@ -17,7 +17,7 @@ def load_tagger(name: str) -> NestedTagger:
     return NestedTagger.load(name)
 
 
-def load_coder(
+def load_users_coder(
     terminology: Path | None, abbreviations: Path | None, corrections: Path | None, column: str | None
 ) -> Coder | None:
     """None if the user has no table of their own, which spares importing Polars."""

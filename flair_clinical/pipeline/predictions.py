@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..evaluation import aligned
+from ..evaluation import TaggerScores, aligned, score_predictions
 from ..evaluation.folding import folded, parent_types, parents_in, types_in
 from ..formats import read_texts
 from ..formats.splits import splits_of
@@ -16,24 +16,35 @@ if TYPE_CHECKING:
     from ..models import NestedTagger
 
 
-class Source(NamedTuple):
+class Predictor(NamedTuple):
+    """A model, or a file of its predictions."""
+
     model: str = ""
     file: Path | None = None
 
     @classmethod
-    def of(cls, model: str | None, file: Path | None, options: str) -> Source | None:
+    def of(cls, model: str | None, file: Path | None, options: str) -> Predictor | None:
         if model and file:
             raise InputError(f"give either {options}")
         return cls(model or "", file) if model or file else None
 
 
 class Predictions(NamedTuple):
+    """`tagger` is the model that made them, if it can also describe the gold entities: not once types are renamed."""
+
     documents: list[Document]
     tagger: NestedTagger | None
 
+    def scores(self, gold: Sequence[Document]) -> TaggerScores:
+        if self.tagger is None:
+            return score_predictions(gold, self.documents)
+        from .scoring import score_tagger
+
+        return score_tagger(self.tagger, gold, self.documents)
+
 
 def predict(
-    gold: Sequence[Document], corpus: Path, sources: Sequence[Source], fold: Sequence[str] | None
+    gold: Sequence[Document], corpus: Path, sources: Sequence[Predictor], fold: Sequence[str] | None
 ) -> tuple[list[Document], list[Predictions]]:
     """The gold documents and each source's, with their types folded as any source folds them, and then by `fold`."""
     # Files and models are opened first, so that a mistake in one is found before any tagging.
@@ -49,7 +60,10 @@ def predict(
             read[source] = list(tagged(taggers[source], gold))
         parents |= taggers[source].config.parent_types if source in taggers else parents_in(read[source])
     gold = folded(folded(gold, parents), asked)
-    found = [Predictions(folded(folded(read[source], parents), asked), taggers.get(source)) for source in sources]
+    found = [
+        Predictions(folded(folded(read[source], parents), asked), None if fold else taggers.get(source))
+        for source in sources
+    ]
     for source, (documents, _) in zip(sources, found, strict=True):
         if (types := types_in(documents)) and types.isdisjoint(types_in(gold)):
             log.warning("%s: shares no type with %s; --fold can rename them", source.file or source.model, corpus)

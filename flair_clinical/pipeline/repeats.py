@@ -14,6 +14,8 @@ from .packing import packed, unpacked
 from .workers import Task, Workers
 
 _REMEMBERED_BYTES = 150_000_000
+# What Python's objects take, beside a text and its result.
+_BYTES_PER_ENTRY, _BYTES_PER_TOKEN = 450, 120
 _NEW_CHARACTERS_PER_STEP = 300_000
 _NEW_TEXTS_PER_STEP = 1500
 _CHARACTERS_PER_STEP = 3_000_000
@@ -97,7 +99,7 @@ class DistinctTagger:
         for (key, document), found in zip(step.new.items(), results, strict=True):
             result = self._awaited.pop(key)
             result.packed = found
-            size = 450 + len(document.text) + len(found) + 120 * len(document.tokens or ())
+            size = _BYTES_PER_ENTRY + len(document.text) + len(found) + _BYTES_PER_TOKEN * len(document.tokens or ())
             if size <= _REMEMBERED_BYTES:
                 self._remembered[key] = size, result
 

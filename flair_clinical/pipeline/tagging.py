@@ -49,7 +49,7 @@ def tagged_dialogs(
             readable, _DIALOG_CHARACTERS_PER_STEP, _DIALOGS_PER_STEP, character_count, strict=False
         )
         tasks = (Task(list(step), sum(map(character_count, step))) for step in steps)
-        results = chain.from_iterable(own for _, own in pool.results(tasks))
+        results = chain.from_iterable(found for _, found in pool.results(tasks))
         for result in noting_missing_doctors(with_progress(results, conversations)):
             has_text, has_record = has_text or bool(character_count(result)), has_record or bool(result.record)
             yield result

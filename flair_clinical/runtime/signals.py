@@ -67,5 +67,5 @@ def _handling(numbers: Iterable[int], handler: Callable[[int, FrameType | None],
     try:
         yield
     finally:
-        for number, own in earlier.items():
-            signal.signal(number, own)
+        for number, earlier_handler in earlier.items():
+            signal.signal(number, earlier_handler)

@@ -18,16 +18,16 @@ def with_plain_deciding_turns(dialog: DialogTokens) -> list[Mention]:
     named = {(place, mention.item) for place, mention in zip(places, dialog.mentions, strict=True)}
 
     def deciding_turn(mention: Mention, place: int) -> int | None:
-        own = parts[place]
-        words = dialog.words[mention.stop : own.stop]
+        mention_part = parts[place]
+        words = dialog.words[mention.stop : mention_part.stop]
         end = next((word for word in words if word in _QUESTION_ENDS or word in _STATEMENT_ENDS), None)
         if end not in _QUESTION_ENDS:
-            return own.turn if end or not own.is_doctor else None
-        if not own.is_doctor:
+            return mention_part.turn if end or not mention_part.is_doctor else None
+        if not mention_part.is_doctor:
             return None
         reply = _reply(parts, place)
         naming = [later for later in reply if (later, mention.item) in named]
-        return parts[(naming or reply)[0]].turn if reply else own.turn
+        return parts[(naming or reply)[0]].turn if reply else mention_part.turn
 
     return [
         mention if mention.decided_by is not None else mention._replace(decided_by=deciding_turn(mention, place))

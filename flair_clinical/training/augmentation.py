@@ -68,7 +68,9 @@ def varied_dialogs(conversations: Sequence[Conversation], copies: int = 1, seed:
         for entity in turn.entities:
             names[entity.type].append(entity.text)
     items = [item for item, texts in names.items() for _ in texts]
-    clauses = {role: [part for turn in own for part in _CLAUSE_END.split(turn.text)] for role, own in by_role.items()}
+    clauses = {
+        role: [part for turn in turns for part in _CLAUSE_END.split(turn.text)] for role, turns in by_role.items()
+    }
     for conversation in copies * [*conversations]:
         turns = []
         # An item is swapped all through a dialog, so that a later answer still settles an earlier question.

@@ -84,4 +84,7 @@ def _weighted_sum(votes: Sequence[Sequence[Mention]], shares: Sequence[float]) -
         for first, stop, item, state, score, _ in mentions:
             scores[first, stop, item, state] += share * score
     deciding_turns = {(gold.first, gold.stop): gold.decided_by for gold in votes[0]}
-    return [Mention(*key, round(score, 4), deciding_turns.get(key[:2])) for key, score in scores.items()]
+    return [
+        Mention(first, stop, item, state, round(score, 4), deciding_turns.get((first, stop)))
+        for (first, stop, item, state), score in scores.items()
+    ]

@@ -37,8 +37,8 @@ def train_statuses(
     config = replace(tagger.config, statuses=True, status_attributes=meanings)
     start = tagger.answers.status_tagger or StatusTagger.load("es-statuses")
     documents = {
-        split: [with_annotated_statuses(item.fold_types(config.parent_types), meanings) for item in own]
-        for split, own in corpus.documents.items()
+        split: [with_annotated_statuses(item.fold_types(config.parent_types), meanings) for item in items]
+        for split, items in corpus.documents.items()
         if split != "test"
     }
     entities = [entity for document in documents.get("train", []) for entity in document.entities]
@@ -57,7 +57,8 @@ def train_statuses(
     # Where the corpus never marks a status, the lack of a mark does not rule that one out.
     unmarked = [status.value for status in Status if status == Status.PATIENT or status not in counts]
     sentences = {
-        split: list(status_sentences(_completed(own, unmarked), corpus.tokenizer)) for split, own in documents.items()
+        split: list(status_sentences(_completed(items, unmarked), corpus.tokenizer))
+        for split, items in documents.items()
     }
     student, work = deepcopy(start), Path(folder, "unfinished-statuses")
     train(student, SplitCorpus(sentences, corpus.name), work, settings)

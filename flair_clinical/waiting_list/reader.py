@@ -32,6 +32,10 @@ class ReferralReader:
         return tagged, possible_reasons(tagged, answers)
 
     def _find_spans(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
+        with self.tagger.threads_for(texts):
+            return self._with_principals(texts)
+
+    def _with_principals(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
         tagged, reasons = self.reasons(texts)
         rows = [row for words, rivals in zip(tagged.words, reasons, strict=True) for row in features(words, rivals)]
         coder = self.tagger.answers.coder

@@ -69,12 +69,22 @@ def test_train_fine_tunes_a_transformer_unless_it_is_frozen(run, brat_folder, tm
     assert len(branch.encoder.forwards) == 2 * frozen
 
 
-def test_convert_works_without_importing_flair_or_torch(brat_folder, tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "flair_clinical", "convert", brat_folder, "-o"]
-    imports = subprocess.run([*command, tmp_path / "a.jsonl"], capture_output=True, text=True, check=True).stderr
-    modules = {line.split("|")[-1].strip() for line in imports.splitlines()}
+def run_without_flair(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "flair_clinical", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    modules = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in modules and not modules & {"flair", "torch", "spacy"}
+    return done
+
+
+def test_convert_works_without_importing_flair_or_torch(brat_folder, tmp_path):
+    assert run_without_flair("convert", brat_folder, "-o", tmp_path / "a.jsonl").returncode == 0
     assert read_documents(tmp_path / "a.jsonl") == read_documents(brat_folder)
+
+
+@pytest.mark.parametrize("command", ["code", "report"])
+def test_a_missing_list_is_refused_before_flair_is_imported(command, tmp_path):
+    assert "gone.xlsx: no such file" in run_without_flair(command, tmp_path / "gone.xlsx").stderr
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
+import polars as pl
 import pytest
 import torch
 
+from flair_clinical import Ensemble, NestedTagger, code_table
 from tests.dialog_samples import small_dialog_tagger
 from tests.samples import small_tagger
 
@@ -26,3 +28,11 @@ def test_only_a_large_call_is_shared_among_threads(two_threads, make, layer, ite
     tagger.tag([item])
     tagger.tag([item] * 1500)
     assert (threads[0], max(threads), torch.get_num_threads()) == (1, 2, 2)
+
+
+def test_a_short_list_and_an_ensemble_get_one_thread_too(two_threads):
+    tagger, threads = NestedTagger.load("es-referrals"), []
+    tagger.branches[0].output.register_forward_hook(lambda *_: threads.append(torch.get_num_threads()))
+    code_table(pl.DataFrame({"text": ["asma"]}), tagger)
+    Ensemble([tagger]).tag("asma")
+    assert threads == [1, 1]

@@ -34,7 +34,7 @@ class Furniture:
 
     def __init__(self, layout: Layout, text: int, source: str) -> None:
         self._text, self._source, self._is_text_numeric = text, source, text in layout.numeric
-        self._own = sorted({*layout.own, text})
+        self._list_columns = sorted({*layout.list_columns, text})
         self._coded = [index for index in layout.coded if index != text]
         self._ids = [index for index in layout.find(ID) if index != text]
         self._groups = [index for index in layout.find(GROUP) if index != text]
@@ -44,7 +44,7 @@ class Furniture:
         """Whether each row is a record. `first_row` is the number of the frame's first in its file."""
         is_record = pl.repeat(True, len(frame), eager=True)
         doubtful = frame.with_columns(number=pl.int_range(pl.len())).filter(~self._is_plain_record())
-        is_empty = pl.all_horizontal(_cell(index) == "" for index in self._own)
+        is_empty = pl.all_horizontal(_cell(index) == "" for index in self._list_columns)
         passed_over = doubtful.filter(is_empty)["number"].to_list()
         losses[f"{Kind.EMPTY} passed over"] += len(passed_over)
         doubtful = doubtful.filter(~is_empty).filter(~self._is_record_without_text())
@@ -72,17 +72,19 @@ class Furniture:
 
     def _is_record_without_text(self) -> pl.Expr:
         pattern = f"{_STARTS_AS_TOTAL.pattern}|{_ENDS_AS_TOTAL.pattern}|:$"
-        has_label = pl.any_horizontal(_cell(index).str.contains(pattern) for index in self._own)
+        has_label = pl.any_horizontal(_cell(index).str.contains(pattern) for index in self._list_columns)
         return self._has_key(other_cells=2) & ~has_label & pl.lit(bool(self._coded))
 
     def _has_key(self, other_cells: int) -> pl.Expr:
         if self._coded:
             return pl.any_horizontal(_cell(index).str.contains(CODE.pattern) for index in self._coded[:3])
-        others = [_cell(index) != "" for index in self._own if index != self._text]
+        others = [_cell(index) != "" for index in self._list_columns if index != self._text]
         return pl.sum_horizontal(others) >= other_cells if others else pl.lit(True)
 
     def _filled(self, row: list[str]) -> dict[int, str]:
-        return {index: cell for index in self._own if index < len(row) and (cell := (row[index] or "").strip())}
+        return {
+            index: cell for index in self._list_columns if index < len(row) and (cell := (row[index] or "").strip())
+        }
 
     def _kind(self, cells: dict[int, str], groups: set[str]) -> Kind | None:
         if any(_repeats(cells, row) for row in self._header):
@@ -114,7 +116,7 @@ class Furniture:
                 continue
             rest = _ENDS_AS_TOTAL.sub("", _STARTS_AS_TOTAL.sub("", label))
             # A count may stand in the id column, but then the label comes first or the row is mostly empty.
-            is_placed = not has_id or index == min(cells) or 2 * len(cells) <= len(self._own)
+            is_placed = not has_id or index == min(cells) or 2 * len(cells) <= len(self._list_columns)
             if (rest != label and plain(rest) in groups) or (is_placed and _BARE_TOTAL.match(label)):
                 return True
             if index != self._text and len(labels) == 1 and rest != label:
@@ -130,15 +132,15 @@ class Furniture:
         index, label = min(labels.items())
         if self._text in labels:
             names_group = plain(label) in groups or (":" in label and plain(label.split(":")[0]) in plain_names(GROUP))
-            return len(cells) == 1 and len(self._own) > 1 and (names_group or bool(_SOURCE.match(label)))
+            return len(cells) == 1 and len(self._list_columns) > 1 and (names_group or bool(_SOURCE.match(label)))
         if _SOURCE.match(label) or _NOTE.match(label):
             return True
-        lacks_only_text = len(cells.keys() | {self._text}) == len(self._own) > 2
+        lacks_only_text = len(cells.keys() | {self._text}) == len(self._list_columns) > 2
         if lacks_only_text or (index in self._ids and index not in self._coded):
             return False
-        if len(cells) == 1 and len(self._own) > 2 and plain(label.rpartition(":")[2]) in groups:
+        if len(cells) == 1 and len(self._list_columns) > 2 and plain(label.rpartition(":")[2]) in groups:
             return True
-        is_placed = len(labels) == 1 and index in (self._own[0], *self._groups)
+        is_placed = len(labels) == 1 and index in (self._list_columns[0], *self._groups)
         return bool(self._coded) and (is_placed or index in self._coded)
 
     def _starts_another_table(self, cells: dict[int, str]) -> bool:

@@ -16,7 +16,7 @@ FILE_ROW = -1
 
 class GridTable(Table):
     def __init__(self, name: str, layout: Layout) -> None:
-        super().__init__(name, layout.columns, layout.own, layout.header.is_found)
+        super().__init__(name, layout.columns, layout.list_columns, layout.header.is_found)
         self.layout = layout
 
     @abstractmethod
@@ -34,6 +34,8 @@ class GridTable(Table):
     def _reading(self) -> list[str]:
         start, stop = self.layout.header.start + 1, self.layout.header.stop
         parts = [f"header in row {stop}" if start == stop else f"header in rows {start} to {stop}", *super()._reading()]
-        if beside := sum(bool(name) for index, name in enumerate(self.columns) if index not in self.layout.own):
+        if beside := sum(
+            bool(name) for index, name in enumerate(self.columns) if index not in self.layout.list_columns
+        ):
             parts.append(f"columns of a table beside the list: {beside}")
         return parts

@@ -11,7 +11,7 @@ from .names import DATE, GROUP, ID, Tiers, is_usual, names_a_count
 
 
 class Layout:
-    """`own` are the columns of the list, less empty ones and those of tables beside it.
+    """`list_columns` are all but the empty ones and those of tables beside the list.
 
     Of those, `coded` mostly hold ids, dates or numbers, and `numeric` numbers.
     """
@@ -23,22 +23,22 @@ class Layout:
         width = max(map(len, self.header_rows), default=0)
         self.columns = (self.header.columns + [Column("")] * width)[:width]
         self.body = [(row + [""] * width)[:width] for row in rows[self.header.stop :] if any(row)]
-        self.own = self._own_columns()
-        records = [self.body[number] for number in self._full_rows(self.own)]
+        self.list_columns = self._find_list_columns()
+        records = [self.body[number] for number in self._full_rows(self.list_columns)]
         self.coded = self._mostly(CODE, records)
         # Subtotals may be as many as the records, but none comes first.
         self.numeric = [index for index in self._mostly(NUMBER, records) if NUMBER.match(records[0][index])]
 
-        self.is_summary = self._is_summary(self.own)
+        self.is_summary = self._is_summary(self.list_columns)
 
     def find(self, tiers: Tiers) -> list[int]:
-        return matching(self.columns, tiers, self.own)
+        return matching(self.columns, tiers, self.list_columns)
 
     def roles(self, among: Sequence[int]) -> set[int]:
         """Which of an id, a group and a date these columns have."""
         return {role for role, tiers in enumerate((ID, GROUP, DATE)) if matching(self.columns, tiers, among)}
 
-    def _own_columns(self) -> list[int]:
+    def _find_list_columns(self) -> list[int]:
         """Empty columns cut a sheet into blocks. One is the list, and each other is more of it or a table apart."""
         parts = split_at(range(len(self.columns)), lambda index: not (self._names([index]) or self._rows([index])))
         blocks = [block for part in parts if self._names(part) for block in self._split_off_summary(part)]
@@ -93,5 +93,7 @@ class Layout:
 
     def _mostly(self, pattern: re.Pattern[str], rows: Sequence[Row]) -> list[int]:
         return [
-            index for index in self.own if 2 * sum(bool(pattern.match(row[index])) for row in rows) >= len(rows) > 0
+            index
+            for index in self.list_columns
+            if 2 * sum(bool(pattern.match(row[index])) for row in rows) >= len(rows) > 0
         ]

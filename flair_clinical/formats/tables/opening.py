@@ -48,10 +48,7 @@ def open_table(source: Any, wanted: names.Tiers, sheet: str | None = None, encod
             raise TypeError(f"expected a path, or a pandas or Polars frame, got {type(source).__name__}")
         return FrameTable(source)
     path = Path(source)
-    if not path.exists():
-        raise InputError(f"{path}: no such file")
-    if path.is_dir() or suffix_of(path) not in TABLES:
-        raise InputError(f"{path}: expected a table: {', '.join(TABLES)}")
+    check_table_file(path)
     if encoding is not None and suffix_of(path) not in DELIMITED:
         raise InputError(f"{path}: is not a text file, so it takes no --encoding")
     if suffix_of(path) in WORKBOOKS:
@@ -59,6 +56,13 @@ def open_table(source: Any, wanted: names.Tiers, sheet: str | None = None, encod
     if sheet is not None:
         raise InputError(f"{path}: is not a workbook, so it has no sheet {sheet!r}")
     return DelimitedTable(path, wanted, encoding) if suffix_of(path) in DELIMITED else ParquetTable(path)
+
+
+def check_table_file(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"{path}: no such file")
+    if path.is_dir() or suffix_of(path) not in TABLES:
+        raise InputError(f"{path}: expected a table: {', '.join(TABLES)}")
 
 
 class TableDocuments:
@@ -98,6 +102,15 @@ def input_name(name: str, ours: Container[str], kept: Container[str]) -> str:
 def read_pairs(path: str | Path, first: names.Tiers, second: names.Tiers) -> list[tuple[str, str]]:
     """Two columns of a small table, found by their usual names, less the rows in which the first is empty."""
     return [(left, right) for _, left, right in read_numbered_pairs(path, first, second)]
+
+
+def read_groups(path: Path) -> dict[str, str]:
+    """The group of each document, by its id or its file's name."""
+    groups: dict[str, str] = {}
+    for name, group in read_pairs(path, (("id",), *names.ID), (("group", "grupo"), *names.GROUP)):
+        if groups.setdefault(name.removesuffix(".txt").removesuffix(".ann"), group) != group:
+            raise InputError(f"{path}: gives the id {name} two groups")
+    return groups
 
 
 def read_numbered_pairs(path: str | Path, first: names.Tiers, second: names.Tiers) -> list[tuple[int, str, str]]:

@@ -28,10 +28,10 @@ class Table(ABC):
     _is_reading_logged = False
 
     def __init__(
-        self, name: str, header: Sequence[Column], own: Sequence[int] | None = None, has_header: bool = True
+        self, name: str, header: Sequence[Column], list_columns: Sequence[int] | None = None, has_header: bool = True
     ) -> None:
-        """Columns are found by their usual names only among those that are the list's `own`."""
-        self.name, self._header, self._own, self._has_header = name, header, own, has_header
+        """Columns are found by their usual names only among the `list_columns`."""
+        self.name, self._header, self._list_columns, self._has_header = name, header, list_columns, has_header
         uses = Counter(column.name for column in header)
         self.columns = [
             column.full_name if uses[column.name] > 1 and column.heading else column.name for column in header
@@ -64,12 +64,12 @@ class Table(ABC):
 
     def find(self, tiers: Tiers, option: str) -> int | None:
         """The index of the column with one of the usual names. `option` is how a user would choose another."""
-        return self._only(matching(self._header, tiers, self._own), tiers, option)
+        return self._only(matching(self._header, tiers, self._list_columns), tiers, option)
 
     def column(self, name: str, option: str) -> int:
         """The index of the column that a user named, in the list or else beside it."""
         name = str(name)
-        found = matching(self._header, [[name]], self._own) or matching(self._header, [[name]])
+        found = matching(self._header, [[name]], self._list_columns) or matching(self._header, [[name]])
         exact = [index for index in found if self.columns[index] == name]
         index = self._only(exact or found, [[name]], option)
         if index is None:

@@ -103,9 +103,9 @@ def _is_likelier_list(other: Layout, chosen: Layout) -> bool:
     if other is chosen or not other.body or other.is_summary or chosen.find(ID):
         return False
     may_be_summary = chosen.is_summary or (
-        bool(chosen.numeric) and len(other.own) > len(chosen.own) - len(chosen.numeric)
+        bool(chosen.numeric) and len(other.list_columns) > len(chosen.list_columns) - len(chosen.numeric)
     )
-    return may_be_summary or len(other.roles(other.own)) > len(chosen.roles(chosen.own))
+    return may_be_summary or len(other.roles(other.list_columns)) > len(chosen.roles(chosen.list_columns))
 
 
 def _refusing_damage(path: Path) -> AbstractContextManager[None]:

@@ -84,8 +84,8 @@ def _write_delimited(
                 else [pl.DataFrame([[name or None for name in header or frame.columns]], orient="row").cast(pl.String)]
             )
             for part in (*names, frame):
-                marked = sum(int(column.sum()) for column in part.select(is_formula))
-                losses["values with an apostrophe put before them, so that Excel takes them for text"] += marked
+                formulas = sum(int(column.sum()) for column in part.select(is_formula))
+                losses["values with an apostrophe put before them, so that Excel takes them for text"] += formulas
                 # Given the file, Polars would report a full disk without its error number.
                 file.write(part.with_columns(as_text).write_csv(separator=separator, include_header=False))
 

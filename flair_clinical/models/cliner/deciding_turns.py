@@ -48,13 +48,13 @@ class DecidingTurnPointer(nn.Module):
         self, batch: DialogBatch, states: Tensor, spans: Spans, items: Tensor, vectors: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Return the scores and the turns of the candidates, both (mentions, candidates)."""
-        marks, own = batch.is_mark.nonzero()[:, 0], batch.turn_parts[spans.firsts, None]
+        marks, mention_parts = batch.is_mark.nonzero()[:, 0], batch.turn_parts[spans.firsts, None]
         _, dialog_stops = links.run_of(batch.sequences.sequence_ids, spans.firsts)
         steps = torch.arange(_CANDIDATES, device=states.device)
-        parts = (own + steps).minimum(batch.turn_parts[dialog_stops - 1, None])
+        parts = (mention_parts + steps).minimum(batch.turn_parts[dialog_stops - 1, None])
         candidates = marks[parts]
         # Each pair of a turn and an item that it names, as one number.
-        names_item = torch.isin(items[:, None] * len(marks) + parts, items * len(marks) + own[:, 0])
+        names_item = torch.isin(items[:, None] * len(marks) + parts, items * len(marks) + mention_parts[:, 0])
         windows_apart = links.bucket(batch.windows[candidates] - batch.windows[spans.firsts, None], _WINDOW_EDGES)
         places = links.bucket(steps, _TURN_EDGES) * (len(_WINDOW_EDGES) + 1) + windows_apart
         relations = 4 * places + 2 * names_item + batch.is_doctor[candidates]
@@ -64,4 +64,4 @@ class DecidingTurnPointer(nn.Module):
             keys = nn.functional.embedding(parts, self.key(torch.cat([states.index_select(0, marks), means], dim=1)))
             query, biases = self.wanted(self.query(vectors)).split([keys.shape[2], _RELATIONS], dim=1)
             scores = (keys * query[:, None]).sum(2) / keys.shape[2] ** 0.5 + biases.gather(1, relations)
-        return scores.masked_fill(parts != own + steps, IMPOSSIBLE), batch.turns[candidates]
+        return scores.masked_fill(parts != mention_parts + steps, IMPOSSIBLE), batch.turns[candidates]

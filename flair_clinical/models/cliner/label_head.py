@@ -44,7 +44,7 @@ class LabelHead(nn.Module):
         states, vectors = encoder(batch), self.label_vectors(labels, encoder)
         labels_by_window = [gold_labels for dialog in batch.dialogs for gold_labels in dialog.labels]
         logits = self.window_logits(batch, states, vectors).float()
-        gold = [window * len(rows) + rows[label] for window, own in enumerate(labels_by_window) for label in own]
+        gold = [window * len(rows) + rows[label] for window, found in enumerate(labels_by_window) for label in found]
         targets = torch.zeros_like(logits.flatten()).index_fill(0, batch.turns.new_tensor(gold), 1).view(logits.shape)
         loss = binary_cross_entropy_with_logits(logits, targets, weights.to(logits.device), reduction="sum")
         window_labels = [

@@ -67,11 +67,11 @@ def occurrences_elsewhere(batch: DialogBatch, spans: Spans, items: Tensor) -> Pa
 
 def following_windows(batch: DialogBatch, spans: Spans) -> Pairs:
     """Each mention with the later windows of its dialog, numbered through the batch."""
-    own = batch.batch_windows[spans.firsts]
+    mention_windows = batch.batch_windows[spans.firsts]
     _, dialog_stops = run_of(batch.sequences.sequence_ids, spans.firsts)
-    lasts = batch.batch_windows[dialog_stops - 1].minimum(own + _FOLLOWING_WINDOWS)
-    mentions, windows = rows_in_ranges(own + 1, lasts + 1)
-    return Pairs(mentions, windows, bucket(windows - own[mentions], _FOLLOWING_EDGES))
+    lasts = batch.batch_windows[dialog_stops - 1].minimum(mention_windows + _FOLLOWING_WINDOWS)
+    mentions, windows = rows_in_ranges(mention_windows + 1, lasts + 1)
+    return Pairs(mentions, windows, bucket(windows - mention_windows[mentions], _FOLLOWING_EDGES))
 
 
 def items_by_token(batch: DialogBatch, spans: Spans, items: Tensor) -> Tensor:

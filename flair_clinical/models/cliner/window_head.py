@@ -70,13 +70,13 @@ class WindowHead(MentionHead):
         reading = self._read(batch, states, spans, items)
         tokens = torch.stack([reading.in_window.of(mention, len(states)) for mention in shown])
         windows = tokens.new_zeros(len(shown), len(batch.dialogs[0].windows))
-        own = batch.windows[spans.firsts[shown], None]
+        mention_windows = batch.windows[spans.firsts[shown], None]
         if reading.following:
             windows = torch.stack([reading.following.of(mention, windows.shape[1]) for mention in shown])
             labels, every_window = torch.cartesian_prod(items[shown], batch.windows.unique()).T.contiguous()
             _, by_label = self._summaries(batch, reading.states, every_window, labels)
-            tokens = torch.where(batch.windows > own, by_label.view(tokens.shape), tokens)
-        return tokens, windows.scatter(1, own, 1 - windows.sum(1, keepdim=True))
+            tokens = torch.where(batch.windows > mention_windows, by_label.view(tokens.shape), tokens)
+        return tokens, windows.scatter(1, mention_windows, 1 - windows.sum(1, keepdim=True))
 
     def _read(self, batch: DialogBatch, states: Tensor, spans: Spans, items: Tensor) -> _Reading:
         owners, tokens = spans.tokens()

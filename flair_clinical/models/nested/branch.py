@@ -90,7 +90,7 @@ class Branch(nn.Module, ABC):
         parts = with_word_dropout([*frozen, *self.embeddings(batch)], self.word_dropout * self.training)
         return self.entry(torch.cat(parts, dim=-1))
 
-    def _own(self, spans: Sequence[TokenSpan]) -> list[TokenSpan]:
+    def _of_known_types(self, spans: Sequence[TokenSpan]) -> list[TokenSpan]:
         return [span for span in spans if span.type in self.kinds]
 
     def _is_annotated(self, coverages: Sequence[Coverage]) -> Tensor:
@@ -128,8 +128,8 @@ class CrfBranch(Branch):
         """Return (CRFs, batch)."""
         entities = [
             (row, self.kinds[span.type], span.first, span.stop, span.score)
-            for row, own in enumerate(gold)
-            for span in own
+            for row, spans in enumerate(gold)
+            for span in spans
         ]
         return self.crf.losses(self.emissions(states), lengths, entities)
 
@@ -149,7 +149,9 @@ class TypesBranch(CrfBranch):
     def entity_loss(self, states: Tensor, lengths: Tensor, targets: Targets) -> Tensor:
         gold, coverages, unlearned = targets
         flat = [
-            one_layer_per_type(self._own(spans), unlearned) if coverage.guesses is None else self._own(coverage.guesses)
+            one_layer_per_type(self._of_known_types(spans), unlearned)
+            if coverage.guesses is None
+            else self._of_known_types(coverage.guesses)
             for spans, coverage in zip(gold, coverages, strict=True)
         ]
         return (self._losses(states, lengths, flat) * self._is_annotated(coverages)).sum()

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
 
 from ...coding.coder import Coder
 from ...records import Document
@@ -68,9 +70,14 @@ class Ensemble:
         return [[TokenSpan(*place, round(score, 4)) for place, score in text_sums.items()] for text_sums in sums]
 
     def find_spans(self, texts: Sequence[TokenizedText]) -> list[list[TokenSpan]]:
-        tagged = self.find_entities(texts)
-        self.answers.add_to(tagged)
+        with self.threads_for(texts):
+            tagged = self.find_entities(texts)
+            self.answers.add_to(tagged)
         return tagged.spans
+
+    def threads_for(self, texts: Sequence[TokenizedText]) -> AbstractContextManager[Any]:
+        """As for a member with a transformer or a language model, if there is one."""
+        return min(self.members, key=lambda member: member.reads_words_alone).threads_for(texts)
 
     def find_entities(self, texts: Sequence[TokenizedText]) -> TaggedTexts:
         first, given, others = self.members[0], [], []

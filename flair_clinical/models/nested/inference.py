@@ -43,7 +43,7 @@ class ReadTexts:
     vocabulary: Vocabulary
 
 
-def read_texts(texts: Sequence[TokenizedText]) -> ReadTexts:
+def with_words(texts: Sequence[TokenizedText]) -> ReadTexts:
     words = [[text[start:end] for start, end in tokens] for text, tokens, _, _ in texts]
     return ReadTexts(texts, words, Vocabulary(words))
 
@@ -102,7 +102,7 @@ class Network:
         ]
 
 
-def find_spans(network: Network, read: ReadTexts, batch_size: int | None) -> list[list[TokenSpan]]:
+def decode_entities(network: Network, read: ReadTexts, batch_size: int | None) -> list[list[TokenSpan]]:
     """Each text's entities with their details. Either all texts have their entities given, or none."""
     texts = read.texts
     found: list[list[TokenSpan]] = [[] for _ in texts]
@@ -124,7 +124,7 @@ def find_spans(network: Network, read: ReadTexts, batch_size: int | None) -> lis
 def guess_spans(network: Network, texts: Sequence[TokenizedText], threshold: float) -> list[list[TokenSpan]]:
     """Every entity that is at least this likely, rival readings included, and without details."""
     found: list[list[TokenSpan]] = [[] for _ in texts]
-    for windows, batch in _batches(network, read_texts(texts)):
+    for windows, batch in _batches(network, with_words(texts)):
         for branch, states in network.encode(batch):
             for window, spans in zip(windows, branch.entities(states, batch.lengths, threshold), strict=True):
                 found[window.text_index] += (span.shifted(window.first) for span in spans)

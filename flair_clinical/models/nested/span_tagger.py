@@ -44,7 +44,7 @@ class SpanBranch(Branch):
         places = [
             (span.first, row, span.stop - span.first - 1, self.kinds[span.type])
             for row, spans in enumerate(gold)
-            for span in self._own(spans)
+            for span in self._of_known_types(spans)
         ]
         short = [(first, row, width, kind) for first, row, width, kind in places if width < MAX_SPAN_TOKENS]
         unlearned[f"entities left out because they have over {MAX_SPAN_TOKENS} tokens"] += len(places) - len(short)

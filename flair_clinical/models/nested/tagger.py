@@ -54,7 +54,7 @@ from .answers import Answers, TaggedTexts, shipped_coder, shipped_status_tagger
 from .branch import Branch, Targets
 from .config import TaggerConfig, TaggerMode
 from .documents import Texts, tagged_documents
-from .inference import Network, TokenizedText, find_spans, guess_spans, read_texts
+from .inference import Network, TokenizedText, decode_entities, guess_spans, with_words
 
 
 class NestedTagger(ClinicalModel[Sentence]):
@@ -268,12 +268,16 @@ class NestedTagger(ClinicalModel[Sentence]):
     def find_entities(
         self, texts: Sequence[TokenizedText], batch_size: int | None = None, storage: EmbeddingStorageMode = "none"
     ) -> TaggedTexts:
-        read = read_texts(texts)
+        read = with_words(texts)
         with self._predicting():
-            return TaggedTexts(**vars(read), spans=find_spans(self._network(storage), read, batch_size))
+            return TaggedTexts(**vars(read), spans=decode_entities(self._network(storage), read, batch_size))
 
     def threads_for(self, texts: Sequence[TokenizedText]) -> AbstractContextManager[Any]:
-        return threads_for(sum(len(text.tokens) for text in texts), self._network().reads_words_alone)
+        return threads_for(sum(len(text.tokens) for text in texts), self.reads_words_alone)
+
+    @property
+    def reads_words_alone(self) -> bool:
+        return self._network().reads_words_alone
 
     def _network(self, storage: EmbeddingStorageMode = "none") -> Network:
         return Network(self.frozen_embeddings, self.branches, self.config, storage)
