@@ -102,8 +102,9 @@ def referral_rows(data: Path, output: Path, peer_epochs: int, rounds: int, model
 
 def stream_rows(data: Path, rounds: int) -> Iterator[Row]:
     tasks = [partial(apart, cores, referral_stream_rate, data, cores) for cores in (1, 2)]
-    for cores, rates in enumerate(in_rounds(tasks, rounds), start=1):
-        yield f"a long stream, {cores} cores", f"{median(rates):.0f} a second"
+    for cores, results in enumerate(in_rounds(tasks, rounds), start=1):
+        rate, busy = map(median, zip(*results, strict=True))
+        yield f"a long stream, {cores} cores", f"{rate:.0f} a second, {busy:.2f} cores busy"
 
 
 def referral_figures(system: str | Path, data: Path, model: str = "es-referrals") -> tuple[float, float, float]:
@@ -125,13 +126,22 @@ def referral_figures(system: str | Path, data: Path, model: str = "es-referrals"
     return rate, latency, fc.score_entities(test, tag([document.text for document in test])).strict.f1
 
 
-def referral_stream_rate(data: Path, cores: int) -> float:
-    """What the commands run on a long input, the workers' start included. The texts are numbered copies."""
+def referral_stream_rate(data: Path, cores: int) -> tuple[float, float]:
+    """What the commands run on a long input, the workers' start included. The texts are numbered copies.
+
+    The second figure, the mean number of busy cores, tells waiting from cores that slow each other down.
+    """
     texts = islice(cycle(distinct_texts(data)), STREAMED_REFERRALS)
     documents = (fc.Document(f"{text} {number}") for number, text in enumerate(texts))
-    return STREAMED_REFERRALS / seconds(
-        partial(consume, tagged(fc.NestedTagger.load("es-referrals"), documents, cores))
-    )
+    results, before = tagged(fc.NestedTagger.load("es-referrals"), documents, cores), processor_seconds()
+    elapsed = seconds(partial(consume, results))
+    return STREAMED_REFERRALS / elapsed, (processor_seconds() - before) / elapsed
+
+
+def processor_seconds() -> float:
+    """Of this process and of its finished workers, which Windows does not count."""
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
 
 
 def distinct_texts(data: Path) -> list[str]:
