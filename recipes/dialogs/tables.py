@@ -22,8 +22,8 @@ import flair_clinical as fc
 
 SETTINGS = fc.TrainingSettings.dialog_paper(max_epochs=20, batch_size=12, learning_rate=3e-3)
 BERT_SETTINGS = replace(SETTINGS, max_epochs=8, learning_rate=1e-3, pretrained_learning_rate=5e-5)
-# What fits a processor: some minutes for each row.
-SMALL_SETTINGS = replace(SETTINGS, max_epochs=10, batch_size=4)
+# What fits a processor: twenty minutes for each row.
+SMALL_SETTINGS = replace(SETTINGS, max_epochs=16, batch_size=4)
 SMALL = {"hidden_size": 128, "sampled_labels": 12}
 # What each row changes in the paper's settings.
 ROWS = {
@@ -55,7 +55,7 @@ def main(
     model: Annotated[list[Model] | None, typer.Option(help="By default, all that need no transformer.")] = None,
     runs: int = 3,
     epochs: Annotated[int | None, typer.Option(help="By default 20, or over a transformer 8.")] = None,
-    small: Annotated[bool, typer.Option("--small", help="128 wide, on sampled labels, for 10 epochs.")] = False,
+    small: Annotated[bool, typer.Option("--small", help="128 wide, on sampled labels, for 16 epochs.")] = False,
     transformer: str = "google-bert/bert-base-chinese",
     transformer_layers: Annotated[int | None, typer.Option(help="Keep only its first layers.")] = None,
     transformer_learning_rate: float = BERT_SETTINGS.pretrained_learning_rate,
