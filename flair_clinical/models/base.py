@@ -101,6 +101,10 @@ class ClinicalModel(StoredClassifier[DT]):
         """Tells whether a prediction counts in `evaluate`."""
         return lambda point, label: True
 
+    def card_without_scores(self) -> dict[str, Any]:
+        """For a model made from this one: a report must not show scores that another model earned."""
+        return {key: value for key, value in (self.model_card or {}).items() if key != "evaluation"}
+
     def parts_trained_apart(self) -> dict[str, Self]:
         """Models, by name, with this one's very layers: to train each of them is to train this one."""
         return {"training": self}

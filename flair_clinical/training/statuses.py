@@ -64,8 +64,7 @@ def train_statuses(
     train(student, SplitCorpus(sentences, corpus.name), work, settings)
     trained = tagger.with_statuses(student)
     trained.config = replace(config, status_attributes={})
-    # A report must not show scores that the earlier status model earned.
-    trained.model_card = {key: value for key, value in (tagger.model_card or {}).items() if key != "evaluation"}
+    trained.model_card = tagger.card_without_scores()
     trained.save(Path(folder, MODEL_FILE))
     shutil.rmtree(work)
     return trained

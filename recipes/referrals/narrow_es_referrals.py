@@ -10,12 +10,13 @@ from narrowing import imitate, narrowed
 from statements import FAMILY_FRAMES, statements
 
 import flair_clinical as fc
+from flair_clinical.formats.files import is_within
 from flair_clinical.models.locate import MODEL_FILE, model_file
 from flair_clinical.training.augmentation import varied_texts
 
 
 def main(data: Path, output: Path, model: str = "es-referrals", size: int = 64, copies: int = 30) -> None:
-    if model_file(model).resolve() == (output / MODEL_FILE).resolve():
+    if is_within(output / MODEL_FILE, model_file(model)):
         raise fc.InputError(f"{output}: holds MODEL, which would be overwritten; name another OUTPUT")
     material, wide = Material(data, output), fc.MultiSingleEntityTagger.load(model)
     narrow = narrowed(wide, size)

@@ -50,8 +50,7 @@ def narrowed(wide: fc.MultiSingleEntityTagger, size: int) -> fc.MultiSingleEntit
         embeddings, wide.entity_types, replace(wide.config, hidden_size=size), wide.text_tokenizer
     )
     narrow.branches[0].load_state_dict(weights)
-    # The wide tagger's scores are not this one's.
-    narrow.model_card = {key: value for key, value in (wide.model_card or {}).items() if key != "evaluation"}
+    narrow.model_card = wide.card_without_scores()
     return narrow
 
 
